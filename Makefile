@@ -44,13 +44,15 @@ bench: .venv-bench/pinned
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 .venv-bench/bin/python tests/benchmarks/peers.py
 
 .venv/pinned: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/python -c 'import sys; sys.exit(0 if sys.version_info >= (3, 15) else "Python 3.15 is needed. Delete .venv, then: make PYTHON=python3.15")'
 	$(BIN)/python -m pip install -q --disable-pip-version-check -r requirements.txt
 	$(BIN)/python -m pip install -q --disable-pip-version-check --no-deps --no-build-isolation -e .
 	@touch $@
 
 .venv-bench/pinned: tests/benchmarks/requirements.txt pyproject.toml
 	test -x .venv-bench/bin/pip || $(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python -m pip install -q --disable-pip-version-check -r tests/benchmarks/requirements.txt -e .
+	.venv-bench/bin/python -m pip install -q --disable-pip-version-check -c requirements.txt -e .
+	@# neuro-fuzzy-toolbox is plain Python and runs on 3.15, though it declares 3.12 at most.
+	.venv-bench/bin/python -m pip install -q --disable-pip-version-check --ignore-requires-python -r tests/benchmarks/requirements.txt
 	@touch $@

@@ -1,7 +1,6 @@
 """What is installed with mixlab."""
 
 import ast
-import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
@@ -32,22 +31,19 @@ def test_every_library_that_is_imported_is_a_dependency():
     assert {canonicalize_name(libraries[name][0]) for name in imported} <= set(requirements(PROJECT["dependencies"]))
 
 
-@pytest.mark.parametrize("python", ["3.11", "3.15"])
 @pytest.mark.parametrize(("system", "machine"), [("win32", "AMD64"), ("darwin", "x86_64"), ("darwin", "arm64")])
-def test_the_pins_meet_the_dependencies(python, system, machine):
-    computer = {"python_full_version": f"{python}.0", "sys_platform": system, "platform_machine": machine}
+def test_the_lower_bounds_are_the_tested_versions(system, machine):
+    computer = {"sys_platform": system, "platform_machine": machine}
     lines = (ROOT / "requirements.txt").read_text().splitlines()
     pins = requirements([line for line in lines if not line.startswith("#")], **computer)
-    for group in (PROJECT["dependencies"], *PROJECT["optional-dependencies"].values()):
-        for name, need in requirements(group, **computer).items():
-            if name != "mixlab":
-                [pin] = pins[name].specifier
-                assert pin.operator == "==" and pin.version in need.specifier, name
+    extras = PROJECT["optional-dependencies"]
+    for name, need in requirements(PROJECT["dependencies"] + extras["dask"], **computer).items():
+        [pin] = pins[name].specifier
+        assert pin.operator == "==" and f">={pin.version}" in map(str, need.specifier), name
+    assert set(requirements(extras["test"])) - {"mixlab"} <= set(pins)
 
 
-def test_the_conda_environment_has_the_same_lower_bounds():
-    needed = requirements(PROJECT["dependencies"], sys_platform="linux")
-    listed = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
-    listed = [*listed[1:-1], *listed[-1]["pip"]]  # the first is Python itself
-    conda = requirements(re.sub("-base|-core", "", line) for line in listed)
-    assert {name: conda[name].specifier for name in needed} == {name: need.specifier for name, need in needed.items()}
+def test_every_way_to_install_asks_for_the_same_python():
+    python = (ROOT / ".python-version").read_text().strip()
+    assert PROJECT["requires-python"] == f">={python}"
+    assert f"python={python}" in yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]

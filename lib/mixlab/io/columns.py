@@ -115,7 +115,7 @@ class Body:
             return None
         return None if np.isinf(values).any() else values
 
-    def _numbers(self, numbers: list[Number | None], places: "_Places", notes: list[str]) -> np.ndarray:
+    def _numbers(self, numbers: list[Number | None], places: _Places, notes: list[str]) -> np.ndarray:
         for index, cell in enumerate(places.cells):
             if numbers[index] is None and not missing(cell):
                 raise places.error(index, _why_not_a_number(cell))

@@ -85,7 +85,7 @@ def _grid(book: CalamineWorkbook, title: str, content: bytes, archive: ZipFile |
         try:
             check_size(*xlsx_extent(archive, title))  # loading takes memory for every cell up to the furthest
             sheet = _load(book, title, merges=True)
-        except (CalamineError, InputError):
+        except CalamineError, InputError:
             trimmed = CalamineWorkbook.from_filelike(io.BytesIO(xlsx_without_spaces(archive, title)))
             sheet = _load(trimmed, title, merges=True)
         formats = xlsx_formats(archive, title)

@@ -70,7 +70,7 @@ class GaussianProcess:
         mixes: np.ndarray,
         studies: np.ndarray | None = None,
         search: Search = QUICK,
-    ) -> tuple["GaussianProcess", float]:
+    ) -> tuple[GaussianProcess, float]:
         """The process with the most probable parameters, and its cost: −log(evidence × prior), less a constant.
 
         The priors pin what the data leave flat, so that every machine stops at the same point.

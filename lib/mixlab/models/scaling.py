@@ -12,12 +12,12 @@ class Scale(NamedTuple):
     width: np.ndarray
 
     @classmethod
-    def standard(cls, values: np.ndarray) -> "Scale":
+    def standard(cls, values: np.ndarray) -> Scale:
         """To mean 0 and standard deviation 1."""
         return cls(values.mean(axis=0), np.where(varies(values), values.std(axis=0), 1.0))
 
     @classmethod
-    def range(cls, values: np.ndarray) -> "Scale":
+    def range(cls, values: np.ndarray) -> Scale:
         """To the range −1 … 1."""
         low, high = values.min(axis=0), values.max(axis=0)
         return cls((high + low) / 2, np.where(varies(values), (high - low) / 2, 1.0))

@@ -17,7 +17,7 @@ def connect(address: str) -> Client:
     try:
         get_address_host_port(address)  # a malformed one would leave a half-made client that can block the next
         client = Client(address, timeout=_WAIT)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(f'No Dask scheduler answers at "{address}". Check the address and that it runs.') from None
     try:
         client.wait_for_workers(1, timeout=_WAIT)

@@ -60,7 +60,7 @@ class OutputFolder:
         try:
             record = json.loads(self._record.read_bytes()) if self._record.exists() else {}
             return {name: _Written(*entry) for name, entry in record.items() if (self.path / name).is_file()}
-        except (AttributeError, TypeError, ValueError):
+        except AttributeError, TypeError, ValueError:
             return None
 
     def earlier(self) -> dict[str, Path]:

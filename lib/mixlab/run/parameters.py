@@ -102,7 +102,7 @@ def typed(name: str, text: str, default: Any) -> Any:
     """
     try:
         return _like(text, default)
-    except (KeyError, TypeError, ValueError, csv.Error, yaml.YAMLError):
+    except KeyError, TypeError, ValueError, csv.Error, yaml.YAMLError:
         kind = _KINDS.get(list if isinstance(default, tuple) else type(default), "one value")
         raise InputError(f'The parameter "{name}" takes {kind} (its default is {default!r}), not "{text}".') from None
 

@@ -29,7 +29,7 @@ class Quantity:
     log: bool = False
 
     @classmethod
-    def of(cls, measured: pd.Series, error: float, unit: str = "", log: bool = False) -> "Quantity":
+    def of(cls, measured: pd.Series, error: float, unit: str = "", log: bool = False) -> Quantity:
         """The unit, unless given, is in the name's brackets or at its end. `error` is typical, on the model's scale."""
         bracketed = re.findall(r"[(\[]([^()\[\]]{1,12})[)\]]", str(measured.name))
         last = re.findall(r"[ ,_]([^ ,_]{2,}|%)$", str(measured.name))

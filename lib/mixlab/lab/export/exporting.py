@@ -68,7 +68,7 @@ def _is_dispensable(path: Path, content: bytes) -> bool:
     try:
         earlier = path.read_bytes()
         return earlier == content or _properties(earlier) == _properties(content)
-    except (OSError, BadZipFile, KeyError):
+    except OSError, BadZipFile, KeyError:
         return False
 
 

@@ -31,8 +31,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def _infix(symbol: str, function: Callable[[Any, Any], Any], reflected: bool = False) -> Callable[..., "Formula"]:
-    def method(self: "Formula", other: Any) -> "Formula":
+def _infix(symbol: str, function: Callable[[Any, Any], Any], reflected: bool = False) -> Callable[..., Formula]:
+    def method(self: Formula, other: Any) -> Formula:
         left, right = (literal(other), self) if reflected else (self, literal(other))
         return Formula(f"({left.text}{symbol}{right.text})", function(left.value, right.value))
 

@@ -57,7 +57,7 @@ def load_model(path: str | PathLike[str]) -> MixModel:
     raw, advice = file_bytes(Path(path).expanduser(), MAX_BYTES), "Use the model.json that mixlab analyse wrote."
     try:
         document = json.loads(raw)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f'"{path}" is damaged or is not a mixlab model: it is not valid JSON. {advice}') from None
     if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
         raise InputError(f'"{path}" is not a mixlab model. {advice}')
@@ -70,7 +70,7 @@ def load_model(path: str | PathLike[str]) -> MixModel:
     try:
         if version in (1, VERSION) and digest == _digest(document):
             return _model(_from_version_1(document) if version == 1 else document)
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         pass
     raise InputError(f'"{path}" is damaged or was edited. Restore it, or run mixlab analyse again.')
 

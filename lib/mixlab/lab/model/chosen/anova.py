@@ -28,7 +28,7 @@ class Squares(NamedTuple):
     def mean(self) -> float:
         return self.total / self.df if self.df else np.nan
 
-    def less(self, part: "Squares") -> "Squares":
+    def less(self, part: Squares) -> Squares:
         df = self.df - part.df
         return Squares(max(self.total - part.total, 0.0) if df else 0.0, df)
 
