@@ -33,7 +33,7 @@ def same_notebook(*paths):
         [output.get("data", {}) for cell in book.cells for output in cell.get("outputs", [])] for book in notebooks
     ]
     old, new = ([base64.b64decode(data.pop("image/png")) for data in part if "image/png" in data] for part in shown)
-    return notebooks[0] == notebooks[1] and len(old) == len(new) and all(map(same_png, old, new))
+    return notebooks[0] == notebooks[1] and len(old) == len(new) and all(map(same_png, old, new, strict=True))
 
 
 def unchanged(committed, fresh):

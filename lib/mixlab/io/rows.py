@@ -209,8 +209,9 @@ def _check_lengths(grid: Grid, header: Header, rows: np.ndarray) -> None:
     if grid.lengths is None:
         return
     width = grid.lengths[header.rows].max()
-    usual = min(width, np.bincount(grid.lengths[rows]).argmax())
-    sample = np.vectorize(_value, otypes=[float])(grid.cells[rows[grid.lengths[rows] >= usual][:200]])
+    usual = int(min(width, np.bincount(grid.lengths[rows]).argmax()))
+    complete = rows[grid.lengths[rows] >= usual][:200]
+    sample = np.vectorize(_value, otypes=[float])(grid.cells[complete])
     low, high = np.fmin.reduce(sample), np.fmax.reduce(sample)
     for row in rows[(grid.lengths[rows] > width) | (grid.lengths[rows] < usual)]:
         length, cells = grid.lengths[row], grid.cells[row]
@@ -218,7 +219,7 @@ def _check_lengths(grid: Grid, header: Header, rows: np.ndarray) -> None:
             slipped = any(map(number, cells[width:])) or (number(cells[width - 1]) and not header.numeric[width - 1])
         else:
             fits = (low <= _value(cells[length - 1])) & (_value(cells[length - 1]) <= high)
-            slipped = not fits[length - 1] and fits[length:].any()
+            slipped = not fits[length - 1] and any(fits[length:])
         if slipped:
             raise InputError(
                 f"Row {row + 1} has {length} cells where the header has {width}, so its values may be in the wrong "

@@ -204,7 +204,7 @@ def _header(grid: Grid, path: str, wanted: Sequence[str], chosen: str) -> Header
         if not len(only):
             raise InputError(f'"{path}" ends in row {len(cells)}, so it has no rows {chosen}.')
         first, cells = only[0], cells[: only[-1] + 1]
-        top = np.flatnonzero((cells[: max(first - 1, 0)] == "").all(axis=1)).max(initial=0)
+        top = int(np.flatnonzero((cells[: max(first - 1, 0)] == "").all(axis=1)).max(initial=0))
         own = find_header(cells[top:], wanted)
         if own and top + own.main <= first and wanted and all(matches(name, own.spellings) for name in wanted):
             return replace(own, rows=[top + row for row in own.rows], main=top + own.main)

@@ -37,7 +37,8 @@ def sweep(column: pd.Series, points: int) -> np.ndarray:
     """Values across an input's tested range; for text, its commonest categories."""
     if not is_numeric_dtype(column):
         return np.sort(column.value_counts().index[:MAX_LEVELS].to_numpy())
-    return (np.geomspace if spans_decades(column) else np.linspace)(column.min(), column.max(), points)
+    span = column.min(), column.max(), points
+    return np.geomspace(*span) if spans_decades(column) else np.linspace(*span)
 
 
 def surface_inputs(X: pd.DataFrame, importance: Sequence[pd.DataFrame]) -> list[str]:

@@ -134,7 +134,7 @@ def ranking_table(scored: Scored) -> pd.DataFrame:
     """The ranking, for reading."""
     scores, number = scored.ranking, scored.amount.error_number
     suffix = ", as a factor" if scored.log else ""
-    gaps = map(scored.amount.gap, scores["gap"], scores["gap_margin"])
+    gaps = map(scored.amount.gap, scores["gap"], scores["gap_margin"], strict=True)
     columns = {
         "Model": [NAMES[model] + (" (saved)" if model == scored.saved else "") for model in scores.index],
         f"RMSE{suffix}": scores["rmse"].map(number),

@@ -86,7 +86,8 @@ def mix_table(model: MixModel, spec: Specification, labelled: Mapping[str, pd.Se
     rows = [[name, *map(number_text, mixes[name])] for name in model.inputs]
     for target in model.targets:
         rows.append([target, *map(amount, mixes[target])])
-        rows.append(["… 90 % interval", *map(interval_text, mixes[f"{target} lower"], mixes[f"{target} upper"])])
+        lower, upper = mixes[f"{target} lower"], mixes[f"{target} upper"]
+        rows.append(["… 90 % interval", *map(interval_text, lower, upper, strict=True)])
     for limit in spec.limits:
         if limit.name not in model.rows:
             rows.append([limit.name, *(limit_text(spec, limit, value) for value in mixes[limit.name])])

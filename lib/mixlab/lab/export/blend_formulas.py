@@ -21,7 +21,7 @@ def blend_formulas(blend: Blend, entries: Entries) -> tuple[Formula, Formula | N
     calculation, scale, target = entries.calculation, blend.inputs, blend.target
     scaling = zip(_numbers(blend, entries), scale.offset, scale.gain, strict=True)
     z = [calculation.step(f"z {j}", within((x - at) * gain, -1e6, 1e6)) for j, (x, at, gain) in enumerate(scaling, 1)]
-    near = calculation.row("z, held near the data,", map(within, z, scale.low, scale.high))
+    near = calculation.row("z, held near the data,", map(within, z, scale.low, scale.high, strict=True))
     study = literal(NEW_STUDY)
     if blend.study:
         study = calculation.step("Study", position(entries.cells[blend.study], blend.studies, calculation) - 1)

@@ -70,7 +70,8 @@ def surfaces(model: BaseEstimator, X: pd.DataFrame) -> pd.DataFrame:
     """A model's predictions over the first five pairs of inputs, the others at their medians, indexed by "Map"."""
     meshes = {}
     for pair in list(combinations(X.filter(_MAP_ORDER), 2))[:_MAPS]:
-        steps = [(np.geomspace if n == AGE else np.linspace)(X[n].min(), X[n].max(), _MAP_STEPS) for n in pair]
+        spans = {name: (X[name].min(), X[name].max(), _MAP_STEPS) for name in pair}
+        steps = [np.geomspace(*span) if name == AGE else np.linspace(*span) for name, span in spans.items()]
         mesh = pd.MultiIndex.from_product(steps, names=pair).to_frame(index=False)
         meshes[" by ".join(pair)] = mesh.assign(**X.drop(columns=list(pair)).median())[X.columns]
     points = pd.concat(meshes, names=["Map"]).droplevel(1)

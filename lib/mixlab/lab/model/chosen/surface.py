@@ -154,7 +154,7 @@ def _worth_keeping(products: np.ndarray, y: np.ndarray, powers: np.ndarray, codi
     residual = np.sum((y - products @ coefficients) ** 2) + 1e-20 * (y @ y) + 1e-300
     kept = np.ones(len(terms), dtype=bool)
 
-    def aicc(squares: np.ndarray, count: np.ndarray) -> np.ndarray:
+    def aicc(squares: np.ndarray, count: np.ndarray | np.integer) -> np.ndarray:
         spare = len(y) - count - 2
         # Without runs to spare the criterion is infinite, so that any smaller model is better.
         return len(y) * np.log(squares) + 2 * (count + 1) * len(y) / np.maximum(spare, 1e-6)
