@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.linalg import orth
 
-from mixlab.models.anfis.consequents import RIDGES, Gram, Primal
+from mixlab.models.anfis.consequents import RIDGES, Gram, Primal, ridge_path
 from mixlab.models.anfis.memberships import SHAPES
 from mixlab.models.anfis.partitions import Partition
 from mixlab.models.anfis.subtractive import cluster_centres
@@ -16,7 +16,7 @@ from mixlab.models.anfis.sugeno import Premises, terms
 RIDGE = 0.03
 
 
-@pytest.fixture(params=[4, 24], ids=["many blocks", "few blocks"])
+@pytest.fixture(params=[4, 24, 360], ids=["many blocks", "few blocks", "one block"])
 def blocks(request, monkeypatch):
     monkeypatch.setattr("mixlab.models.anfis.consequents.BLOCK_WIDTH", request.param)
 
@@ -59,7 +59,30 @@ def test_both_forms_equal_the_direct_solve(blocks, form, order):
     weights, trend = np.split(direct(features, x, y, RIDGE), [-5])
     np.testing.assert_allclose(problem.weights(), weights, atol=1e-11)
     np.testing.assert_allclose(problem.predict(problem.factors), features @ weights, atol=1e-11)
+    np.testing.assert_allclose(problem.fitted(), features @ weights, atol=1e-11)
     np.testing.assert_allclose(problem.residuals, y - features @ weights - trend @ terms(x), atol=1e-11)
+
+
+@pytest.mark.parametrize(("size", "rank"), [(1, 1), (2, 0), (30, 4), (30, 30)])
+def test_the_ridge_path_equals_a_solve_per_ridge_and_reads_one_triangle(size, rank):
+    rng = np.random.default_rng(0)
+    root, right, ridges = rng.normal(size=(size, rank)), rng.normal(size=size), np.array([100, 1, 1e-4])
+    shifted = root @ root.T + ridges[:, None, None] * np.eye(size)
+    expected = np.linalg.solve(shifted, right) @ right, np.linalg.slogdet(shifted / ridges[:, None, None])[1]
+    np.testing.assert_allclose(ridge_path(np.tril(root @ root.T), right, ridges), expected)
+
+
+@pytest.mark.parametrize("form", [Gram, Primal])
+@pytest.mark.parametrize("rows", [12, 40])
+def test_a_problem_can_be_solved_again_after_any_other_use(blocks, form, rows):
+    premises, x, y = case("triangle", 1, 0, rows=rows)
+    fresh, used = solved(form, premises, x, y), solved(form, premises, x, y)
+    used.solve(5)
+    list(used.pulls())
+    used.choose_ridge(None)
+    used.solve(RIDGE)
+    assert used.misfit == pytest.approx(fresh.misfit)
+    np.testing.assert_allclose(np.concatenate(list(used.pulls())), np.concatenate(list(fresh.pulls())), atol=1e-12)
 
 
 @pytest.mark.parametrize("form", [Gram, Primal])

@@ -6,22 +6,24 @@ Q an orthonormal basis (terms, rows) of a trend that is not penalised, both form
     |y − Qᵀ·trend − Φᵀ·w|² + ridge·|w|².
 
 `Primal` solves for w. `Gram` solves for one number per row, using ΦᵀΦ = F₁ᵀF₁ ∘ F₂ᵀF₂ ∘ …, and never forms Φ.
+Symmetric matrices are in Fortran order, for LAPACK to work on in place, and only their lower triangles are valid.
 """
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import reduce
 from operator import imul
 
 import numpy as np
-from scipy.linalg.blas import dgemm
-from scipy.linalg.lapack import dposv, dptsv, dsytrd
+from scipy.linalg.blas import dsymm, dsymv, dsyr2k, dsyrk
+from scipy.linalg.lapack import dposv, dpttrf, dsytrd
 
 from mixlab.models.anfis.kronecker import Block, kronecker
 
 RIDGES = np.logspace(3, -9, 49)  # the candidates, as multiples of `ridge_unit`
 ROWS_TO_SPARE = 4  # per consequent; above it the ridge is chosen by leave-one-out
-BLOCK_WIDTH = 64  # up to here, merging factors costs less than one more rows × rows product
+BLOCK_WIDTH = 25  # up to here, merging factors costs less than one more rows × rows product
 
 
 def ridge_unit(factors: list[np.ndarray]) -> float:
@@ -33,24 +35,22 @@ def ridge_path(matrix: np.ndarray, right: np.ndarray, ridges: np.ndarray) -> np.
     """rightᵀ·(matrix + ridge·I)⁻¹·right and log det(I + matrix / ridge) for each ridge, as two rows.
 
     Bordered by `right`, the matrix is made tridiagonal by a rotation that turns `right` onto the first axis. That is
-    a quarter of the work of an eigendecomposition, and leaves each ridge a tridiagonal solve.
+    a quarter of the work of an eigendecomposition, and leaves each ridge a tridiagonal factorisation. Taken from the
+    far end, its last pivot is the reciprocal of the one entry of the inverse that is needed.
     """
-    bordered = np.zeros((len(right) + 2, len(right) + 2), order="F")  # a spare zero, as LAPACK wants two equations
-    bordered[1:-1, 0], bordered[1:-1, 1:-1] = right, matrix.T
+    bordered = np.zeros((len(right) + 1, len(right) + 1), order="F")
+    bordered[1:, 0], bordered[1:, 1:] = right, matrix
     _, diagonal, beside, _, _ = dsytrd(bordered, lower=True, lwork=16 * len(bordered), overwrite_a=True)
-    turned = np.eye(len(right) + 1, 1) * beside[0]
-    path = []
-    for ridge in ridges:
-        pivots, _, solution, _ = dptsv(diagonal[1:] + ridge, beside[1:], turned)
-        path.append((beside[0] * solution[0, 0], np.log(pivots / ridge).sum()))
-    return np.transpose(path)
+    diagonals = diagonal[:0:-1] + ridges[:, None]
+    links = np.tile(np.append(beside[:0:-1], 0), len(ridges))  # the zeros keep the ridges apart in one long system
+    pivots = dpttrf(diagonals.ravel(), links[:-1])[0].reshape(diagonals.shape)
+    return np.array([beside[0] ** 2 / pivots[:, -1], np.log(pivots / ridges[:, None]).sum(1)])
 
 
 class LeastSquares(ABC):
     """The problem for one set of memberships. `solve` sets `residuals`, `loss` and `misfit`."""
 
-    matrix: np.ndarray  # of the normal equations, with the trend projected out
-    right: np.ndarray
+    right: np.ndarray  # of the normal equations
 
     def __init__(self, factors: list[np.ndarray], basis: np.ndarray, y: np.ndarray) -> None:
         self.factors, self.basis = factors, basis
@@ -60,9 +60,9 @@ class LeastSquares(ABC):
     def solve(self, ridge: float) -> None:
         """Solve at this ridge, raised tenfold for as long as round-off makes the matrix singular."""
         while True:
-            matrix = self.matrix.copy()
-            matrix.flat[:: len(matrix) + 1] += ridge
-            root, self.solution, failed = dposv(matrix.T, self.right, lower=True, overwrite_a=True)
+            matrix = self._matrix()
+            matrix.ravel("F")[:: len(matrix) + 1] += ridge
+            root, self.solution, failed = dposv(matrix, self.right, lower=True, overwrite_a=True)
             if not failed:
                 break
             ridge *= 10
@@ -77,7 +77,7 @@ class LeastSquares(ABC):
             ridge = max(given, float(ridges[-1]))  # zero stands for the limit, the solution of least length
             self.solve(ridge)
             return self.misfit, ridge
-        quadratics, log_determinants = ridge_path(self.matrix, self.right, ridges)
+        quadratics, log_determinants = ridge_path(self._matrix(), self.right, ridges)
         misfits = self._misfit(self._losses(quadratics, ridges), log_determinants)
         scores = self._ridge_scores(misfits, ridges)
         # Where the rows cannot tell two ridges apart, take the larger.
@@ -92,6 +92,10 @@ class LeastSquares(ABC):
         return self.freedom * np.log(np.maximum(loss, 1e-14 * len(self.y))) + log_determinant
 
     @abstractmethod
+    def _matrix(self) -> np.ndarray:
+        """The matrix of the normal equations, with the trend projected out, for the caller to overwrite."""
+
+    @abstractmethod
     def _residuals_and_length(self, ridge: float) -> tuple[np.ndarray, float]:
         """The residuals and |w|²."""
 
@@ -100,8 +104,12 @@ class LeastSquares(ABC):
         """The loss for each ridge, from the first result of `ridge_path`."""
 
     @abstractmethod
-    def pulls(self) -> list[np.ndarray]:
-        """The gradient of −loss / 2 by each factor."""
+    def pulls(self) -> Iterator[np.ndarray]:
+        """The gradient of −loss / 2 by each factor in turn."""
+
+    @abstractmethod
+    def fitted(self) -> np.ndarray:
+        """Φᵀ·w for the training rows."""
 
     @abstractmethod
     def weights(self) -> np.ndarray:
@@ -126,6 +134,9 @@ class Primal(LeastSquares):
         self.features += self.block.product
         self.matrix, self.right = self.features @ self.features.T, self.features @ self.y
 
+    def _matrix(self) -> np.ndarray:
+        return self.matrix.copy().T
+
     def _residuals_and_length(self, ridge: float) -> tuple[np.ndarray, float]:
         return self.y - self.solution @ self.features, self.solution @ self.solution
 
@@ -143,8 +154,11 @@ class Primal(LeastSquares):
         errors = residuals / np.maximum(1 - leverages, 1e-6)
         return len(self.y) * np.log((errors**2).mean(1) + 1e-14)
 
-    def pulls(self) -> list[np.ndarray]:
-        return self.block.pull_back(np.outer(self.solution, self.residuals))
+    def pulls(self) -> Iterator[np.ndarray]:
+        yield from self.block.pull_back(np.outer(self.solution, self.residuals))
+
+    def fitted(self) -> np.ndarray:
+        return self.solution @ self.block.product
 
     def weights(self) -> np.ndarray:
         return self.solution
@@ -164,25 +178,24 @@ class Gram(LeastSquares):
                 self.blocks.append(Block(factor))
             else:
                 self.blocks[-1].merge(factor)
-        self.gram = reduce(imul, map(self._block_gram, self.blocks))
-
-        # The trend is projected out of both sides of K = ΦᵀΦ at once, as K − QᵀA − AᵀQ with A = QK − (QKQᵀ)Q / 2.
-        along = basis @ self.gram
-        along -= (along @ basis.T / 2) @ basis
-        left, right = np.concatenate([basis, along]), np.concatenate([along, basis])
-        self.matrix = dgemm(-1, left.T, right, 1, self.gram.T, overwrite_c=not self._pulls_by_division).T
         self.right = self.y
+        # Fresh memory of this size costs as much as the arithmetic on it, so every step shares one spare matrix.
+        self.gram, self.spare = np.empty((2, len(y), len(y))).mT
+        self._block_gram(self.blocks[0], self.gram)
+        for block in self.blocks[1:]:
+            self.gram *= self._block_gram(block, self.spare)
 
-    @property
-    def _pulls_by_division(self) -> bool:
-        """With two blocks, w is a small matrix from which `pulls` can work. Otherwise it divides K by each block's."""
-        return len(self.blocks) != 2
+    @staticmethod
+    def _block_gram(block: Block, out: np.ndarray) -> np.ndarray:
+        out.fill(1e-30)  # off zero, for `pulls` to divide by
+        return dsyrk(1, block.product.T, 1, out, lower=True, overwrite_c=True)
 
-    def _block_gram(self, block: Block) -> np.ndarray:
-        gram = block.product.T @ block.product.copy()  # the copy avoids NumPy's symmetric product, slower here
-        if self._pulls_by_division:
-            gram += 1e-30  # off zero, for `pulls` to divide by
-        return gram
+    def _matrix(self) -> np.ndarray:
+        """The trend is projected out of both sides of K = ΦᵀΦ at once, as K − QᵀA − AᵀQ with A = QK − (QKQᵀ)Q / 2."""
+        along = dsymm(1, self.gram, self.basis.T, lower=True).T
+        along -= (along @ self.basis.T / 2) @ self.basis
+        self.spare[:] = self.gram
+        return dsyr2k(-1, self.basis.T, along.T, 1, self.spare, lower=True, overwrite_c=True)
 
     def _residuals_and_length(self, ridge: float) -> tuple[np.ndarray, float]:
         self.solution -= (self.basis @ self.solution) @ self.basis
@@ -192,17 +205,29 @@ class Gram(LeastSquares):
     def _losses(self, quadratics: np.ndarray, ridges: np.ndarray) -> np.ndarray:
         return ridges * quadratics
 
-    def pulls(self) -> list[np.ndarray]:
-        if self._pulls_by_division:
-            pulls = [(each.product * self.solution) @ (self.gram / self._block_gram(each)) for each in self.blocks]
-        else:
-            first, second = self.blocks
-            weights = (first.product * self.solution) @ second.product.T
-            pulls = [weights @ second.product, weights.T @ first.product]
-        by_factor = []
-        for block, pull in zip(self.blocks, pulls, strict=True):
-            by_factor += block.pull_back(pull * self.residuals)
-        return by_factor
+    def pulls(self) -> Iterator[np.ndarray]:
+        widths = [len(block.product) for block in self.blocks]
+        if len(widths) > 1 and math.prod(widths) < sum(widths) * len(self.y):  # w is small enough to work from
+            return self._pulls_from_weights()
+        return self._pulls_by_division()
+
+    def _pulls_from_weights(self) -> Iterator[np.ndarray]:
+        """With Φ as the product of two halves, w is a matrix that turns each half into the pull on the other."""
+        halves, half = self.blocks, (len(self.factors) + 1) // 2
+        first, second = halves if len(halves) == 2 else (Block(*self.factors[:half]), Block(*self.factors[half:]))
+        weights = (first.product * self.solution) @ second.product.T
+        yield from first.pull_back(weights @ second.product * self.residuals)
+        yield from second.pull_back(weights.T @ first.product * self.residuals)
+
+    def _pulls_by_division(self) -> Iterator[np.ndarray]:
+        """ΦᵀΦ divided by one block's Gram matrix is that of all the others."""
+        for block in self.blocks:
+            others = np.divide(self.gram, self._block_gram(block, self.spare), out=self.spare)
+            pull = dsymm(1, others, (block.product * self.solution).T, lower=True).T
+            yield from block.pull_back(pull * self.residuals)
+
+    def fitted(self) -> np.ndarray:
+        return dsymv(1, self.gram, self.solution, lower=True)
 
     def weights(self) -> np.ndarray:
         half = len(self.factors) // 2  # by halves, so that Φ is not formed

@@ -81,7 +81,7 @@ def learn(starts: Sequence[Premises], x: np.ndarray, y: np.ndarray, ridge: float
     if ridge is None:
         _, ridge = problem.choose_ridge(None)
     problem.solve(ridge)
-    trend = np.linalg.lstsq(rows.trend_terms.T, y - problem.predict(problem.factors), rcond=1e-8)[0]
+    trend = np.linalg.lstsq(rows.trend_terms.T, y - problem.fitted(), rcond=1e-8)[0]
     problem.forget()
     return Learned(Sugeno(run.premises, problem, trend), ridge, run)
 

@@ -4,6 +4,7 @@ Here x is (inputs, rows), scaled to [0, 1], and y is standardised.
 """
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -44,7 +45,7 @@ class Premises:
 
     def descent(self, x: np.ndarray, degrees: np.ndarray, problem: LeastSquares) -> np.ndarray:
         """The gradient of −loss / 2 by the membership parameters."""
-        pull = np.concatenate(problem.pulls()[: len(self.partition.sizes)])
+        pull = np.concatenate(list(islice(problem.pulls(), len(self.partition.sizes))))  # stops short of the terms
         return self.partition.gradient(x, degrees, self.mixing.T @ pull)
 
 
