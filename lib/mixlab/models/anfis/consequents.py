@@ -56,9 +56,13 @@ class LeastSquares(ABC):
         self.factors, self.basis = factors, basis
         self.y = y - (basis @ y) @ basis
         self.freedom = len(y) - len(basis)
+        self._solved_at: float | None = None
 
     def solve(self, ridge: float) -> None:
         """Solve at this ridge, raised tenfold for as long as round-off makes the matrix singular."""
+        if ridge == self._solved_at:
+            return
+        self._solved_at = ridge
         while True:
             matrix = self._matrix()
             matrix.ravel("F")[:: len(matrix) + 1] += ridge

@@ -32,9 +32,15 @@ class Rows:
         enough = len(y) >= 2 * (len(x) + 1) or start.partition.n_rules == 1
         self.trend_terms = terms(x) if start.order == 1 and enough else np.ones((1, len(y)))
         self.basis = np.ascontiguousarray(orth(self.trend_terms.T, rcond=1e-8).T)
+        self._latest: tuple[Premises, np.ndarray, LeastSquares] | None = None
 
-    def problem(self, premises: Premises) -> LeastSquares:
-        return least_squares(premises.factors(self.x, premises.partition.degrees(self.x)), self.basis, self.y)
+    def pose(self, premises: Premises) -> tuple[np.ndarray, LeastSquares]:
+        """The degrees and the problem. The latest are kept, since a stage often starts where the one before ended."""
+        if self._latest is None or self._latest[0] is not premises:
+            self._latest = None  # frees its memory first
+            degrees = premises.partition.degrees(self.x)
+            self._latest = premises, degrees, least_squares(premises.factors(self.x, degrees), self.basis, self.y)
+        return self._latest[1:]
 
 
 class Schedule(NamedTuple):
@@ -77,7 +83,7 @@ def learn(starts: Sequence[Premises], x: np.ndarray, y: np.ndarray, ridge: float
     else:
         run = _train_on_sample(starts, rows, schedule)
 
-    problem = rows.problem(run.premises)
+    _, problem = rows.pose(run.premises)
     if ridge is None:
         _, ridge = problem.choose_ridge(None)
     problem.solve(ridge)
@@ -135,7 +141,7 @@ def choose_prior(candidates: Sequence[Premises], rows: Rows, ridge: float | None
     """The first of the candidates with the most evidence, at the given ridge or at its own best one."""
     priors = []
     for premises in candidates:
-        misfit, chosen = rows.problem(premises).choose_ridge(ridge)
+        misfit, chosen = rows.pose(premises)[1].choose_ridge(ridge)
         priors.append(Prior(premises, chosen, misfit))
     least = min(prior.misfit for prior in priors)
     return next(prior for prior in priors if prior.misfit < least + 1e-3)
@@ -147,8 +153,7 @@ def hybrid_rule(premises: Premises, rows: Rows, ridge: float, schedule: Schedule
     start, n_rows = premises.partition, len(rows.y)
     records, recent_losses, best_score = [], [], np.inf
     for epoch in range(1, epochs + 1):
-        degrees = premises.partition.degrees(rows.x)
-        problem = least_squares(premises.factors(rows.x, degrees), rows.basis, rows.y)
+        degrees, problem = rows.pose(premises)
         problem.solve(ridge)
         recent_losses.append(problem.loss)
         if (factor := step_factor(recent_losses)) != 1:
