@@ -136,6 +136,15 @@ def test_gradient_equals_finite_differences(blocks, form, shape, counts, order, 
     np.testing.assert_allclose(-2 * descent.ravel(), differences, atol=1e-7)
 
 
+@pytest.mark.parametrize("smoothing", [0, 0.3])
+@pytest.mark.parametrize("counts", [(3, 2, 4, 3), (4, 4, 4, 3)])
+def test_both_forms_give_one_gradient_when_consequents_far_outnumber_rows(blocks, counts, smoothing):
+    premises, x, y = case("triangle", 1, smoothing, counts, rows=15)
+    degrees = premises.partition.degrees(x)
+    gram, primal = (premises.descent(x, degrees, solved(form, premises, x, y)) for form in (Gram, Primal))
+    np.testing.assert_allclose(gram, primal, atol=1e-10)
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_neighbouring_sets_start_by_crossing_at_one_half(shape):
     parameters = Partition.grid(SHAPES[shape], np.array([3])).parameters

@@ -183,7 +183,7 @@ class Gram(LeastSquares):
             else:
                 self.blocks[-1].merge(factor)
         self.right = self.y
-        # Fresh memory of this size costs as much as the arithmetic on it, so every step shares one spare matrix.
+        # Fresh memory of this size is slow to touch, so every step shares one spare matrix.
         self.gram, self.spare = np.empty((2, len(y), len(y))).mT
         self._block_gram(self.blocks[0], self.gram)
         for block in self.blocks[1:]:
@@ -217,8 +217,12 @@ class Gram(LeastSquares):
 
     def _pulls_from_weights(self) -> Iterator[np.ndarray]:
         """With Φ as the product of two halves, w is a matrix that turns each half into the pull on the other."""
-        halves, half = self.blocks, (len(self.factors) + 1) // 2
-        first, second = halves if len(halves) == 2 else (Block(*self.factors[:half]), Block(*self.factors[half:]))
+        if len(self.blocks) == 2:
+            first, second = self.blocks
+        else:
+            widths = [len(factor) for factor in self.factors]
+            half = min(range(1, len(widths)), key=lambda k: math.prod(widths[:k]) + math.prod(widths[k:]))
+            first, second = Block(*self.factors[:half]), Block(*self.factors[half:])
         weights = (first.product * self.solution) @ second.product.T
         yield from first.pull_back(weights @ second.product * self.residuals)
         yield from second.pull_back(weights.T @ first.product * self.residuals)
