@@ -45,7 +45,7 @@ class ProcessPerOutput(MultiOutputMixin, RegressorMixin, BaseEstimator):
         columns = self.scaler_.fit_transform(outputs.reshape(len(outputs), -1)).T
         mixes = np.arange(len(inputs))
         self.processes_ = [GaussianProcess.fit(_MATERN, inputs, column, mixes, None, THOROUGH)[0] for column in columns]
-        self.weights_ = list(map(GaussianProcess.weights, self.processes_, columns))
+        self.weights_ = list(map(GaussianProcess.weights, self.processes_, columns, strict=True))
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:

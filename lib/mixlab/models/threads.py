@@ -2,13 +2,9 @@
 
 from collections.abc import Callable
 from functools import cache, wraps
-from typing import ParamSpec, TypeVar
 
 import scipy.linalg  # noqa: F401  (SciPy's own BLAS must be loaded before the controller looks for it)
 from threadpoolctl import ThreadpoolController
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 @cache
@@ -16,7 +12,7 @@ def _controller() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def one_thread(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def one_thread[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Run a function on one BLAS thread: faster at these sizes, and the same digits on any number of cores."""
 
     @wraps(function)

@@ -1,8 +1,10 @@
+import math
+
 import numpy as np
 import pytest
 
 from mixlab.models.network.layers import ACTIVATIONS, Pass, forward, nguyen_widrow, unpack, with_ones
-from mixlab.models.network.solves import SOLVES, TallSolve, choose_solve, system_sizes
+from mixlab.models.network.solves import SOLVES, system_sizes
 
 SHAPES = [(3, 5, 1), (3, 4, 7), (2, 30, 3), (1, 1, 1), (4, 5, 3, 2), (2, 3, 3, 3, 1)]
 
@@ -50,10 +52,18 @@ def test_nguyen_widrow_spreads_the_units_over_the_inputs_range():
     np.testing.assert_allclose(np.abs(hidden[0]), 0.7 * 5 / 10)
 
 
-@pytest.mark.parametrize("sizes", [(7, 8, 1), (12, 9, 1)])
-def test_a_tall_table_gets_the_dense_step_and_gamma(sizes):
-    X, weights, network, residuals = problem(sizes, n=700)
-    tall, dense = (choose_solve(name, sizes, with_ones(X))(network, residuals, weights) for name in ("auto", "dense"))
-    assert isinstance(tall, TallSolve)
-    np.testing.assert_allclose(tall.step(0.05, 0.03), dense.step(0.05, 0.03), atol=1e-9)
-    assert tall.effective_parameters(0.03) == pytest.approx(dense.effective_parameters(0.03), abs=1e-8)
+@pytest.mark.parametrize("n", [50, 5000])
+def test_the_activations_are_the_textbook_ones_however_far_out(n):
+    z = np.concatenate([np.linspace(-20, 20, n), [-1e300, -800, -1e-20, 0, 800, 1e300]])
+    with np.errstate(over="raise"):
+        tanh, elu = (ACTIVATIONS[name].function(z) for name in ("tanh", "elu"))
+    np.testing.assert_allclose(tanh, [math.tanh(each) for each in z], rtol=0, atol=1e-15)
+    np.testing.assert_allclose(elu, [each if each > 0 else math.expm1(each) for each in z], rtol=0, atol=1e-15)
+
+
+@pytest.mark.parametrize("sizes", SHAPES)
+def test_a_stack_of_networks_gives_the_outputs_of_each(sizes):
+    X, weights, *_ = problem(sizes)
+    stack = np.array([weights, -weights, weights[::-1]])
+    expected = [Pass(unpack(each, sizes), with_ones(X), "tanh").outputs.T for each in stack]
+    np.testing.assert_allclose(forward(unpack(stack, sizes), X, "tanh"), expected, atol=1e-13)

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -32,7 +34,11 @@ NIST = {
 
 
 def least_squares(residuals, jacobian):
-    return lambda w: (residuals(w), lambda: DenseSolve(jacobian(w), residuals(w), w))
+    def evaluate(w):
+        model = SimpleNamespace(jacobian=lambda: jacobian(w), backpropagate=lambda errors: errors @ jacobian(w))
+        return residuals(w), lambda: DenseSolve(model, residuals(w), w)
+
+    return evaluate
 
 
 @pytest.mark.parametrize("start", [0, 1])
@@ -83,6 +89,18 @@ def test_a_diverging_descent_returns_its_best_weights():
 def test_early_stopping_waits_for_its_patience_and_keeps_the_lowest_epoch():
     errors = [5, 4, 4.5, 3, 3.5, 3, 3.2, 1]
     epochs = (Epoch(np.array([k]), 1, 1, 1) for k in range(len(errors)))
-    kept, history = train(epochs, 100, lambda w: errors[w[0]], patience=3)
+    kept, history = train(epochs, 100, lambda stack: np.take(errors, stack[:, 0]), patience=3)
     assert (kept.weights[0], kept.stop_reason) == (3, "validation")
     assert history["validation_mse"].tolist() == errors[:7]
+
+
+@pytest.mark.parametrize("max_epochs", [0, 63, 64, 500])
+@pytest.mark.parametrize("patience", [1, 6, 64, 150])
+def test_scoring_in_batches_stops_where_scoring_each_epoch_would(patience, max_epochs):
+    errors = np.random.default_rng(patience).normal(-0.1, 1, 501).cumsum().round()
+    last = next(k for k in range(501) if k == max_epochs or k - errors[: k + 1].argmin() >= patience)
+    epochs = (Epoch(np.array([k]), 1, 1, 1) for k in range(501))
+    kept, history = train(epochs, max_epochs, lambda stack: errors[stack[:, 0]], patience)
+    assert kept.weights[0] == errors[: last + 1].argmin()
+    assert history["validation_mse"].tolist() == errors[: last + 1].tolist()
+    assert len(list(epochs)) == 500 - last  # none was run in vain

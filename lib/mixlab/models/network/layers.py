@@ -20,12 +20,25 @@ class Activation(NamedTuple):
     active_width: float  # relative to tanh
 
 
+def _tanh(z: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """As 1 − 2 / (1 + e²ᶻ), which on some processors takes half the time of NumPy's tanh."""
+    if z.size < 600:  # too few to repay the extra calls
+        return np.tanh(z, out=out)
+    out = np.add(z, z, out=out)
+    with np.errstate(over="ignore"):
+        np.exp(out, out=out)
+    out += 1.0
+    np.divide(-2.0, out, out=out)
+    out += 1.0
+    return out
+
+
 def _elu(z: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-    return np.maximum(z, np.expm1(np.minimum(z, 0.0)), out=out)
+    return np.maximum(z, np.exp(np.minimum(z, 0.0)) - 1.0, out=out)
 
 
 ACTIVATIONS = {
-    "tanh": Activation(np.tanh, lambda a: 1.0 - a * a, output_range=(-1, 1), active_width=1),
+    "tanh": Activation(_tanh, lambda a: 1.0 - a * a, output_range=(-1, 1), active_width=1),
     "logistic": Activation(expit, lambda a: a - a * a, output_range=(0, 1), active_width=2),
     "elu": Activation(_elu, lambda a: np.minimum(a, 0.0) + 1.0, output_range=(-1, 1), active_width=1),
 }
@@ -39,11 +52,11 @@ def with_ones(X: np.ndarray) -> np.ndarray:
 
 
 def unpack(weights: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
-    """The layers of a weight vector, as views. `sizes` counts the inputs, each hidden layer and the outputs."""
-    layers, start = [], 0
+    """The layers of a weight vector, or of a stack of them, as views. `sizes` runs from the inputs to the outputs."""
+    layers, start, stack = [], 0, weights.shape[:-1]
     for fan_in, fan_out in pairwise(sizes):
         stop = start + (fan_in + 1) * fan_out
-        layers.append(weights[start:stop].reshape(fan_out, fan_in + 1).T)
+        layers.append(weights[..., start:stop].reshape(*stack, fan_out, fan_in + 1).mT)
         start = stop
     return layers
 
@@ -78,11 +91,15 @@ class Pass:
         self.layers, self.activation = layers, ACTIVATIONS[activation]
         self.signals = [inputs]  # into each layer, with a last row of ones for the biases
         for layer in layers[:-1]:
-            signal = np.empty((layer.shape[1] + 1, inputs.shape[1]))
-            self.activation.function(layer.T.dot(self.signals[-1]), out=signal[:-1])
-            signal[-1] = 1.0
-            self.signals.append(signal)
-        self.outputs = layers[-1].T.dot(self.signals[-1])
+            self.signals.append(np.empty((layer.shape[1] + 1, inputs.shape[1])))
+            self.signals[-1][-1] = 1.0
+        self.run()
+
+    def run(self) -> None:
+        """Make the pass, or make it again once the layers have changed in place."""
+        for k, layer in enumerate(self.layers[:-1]):
+            self.activation.function(layer.T.dot(self.signals[k]), out=self.signals[k + 1][:-1])
+        self.outputs = self.layers[-1].T.dot(self.signals[-1])
         self._slopes: list[np.ndarray] = []
 
     @property
@@ -137,9 +154,12 @@ def _identity(n_outputs: int) -> np.ndarray:
 
 
 def forward(layers: Sequence[np.ndarray], X: np.ndarray, activation: str) -> np.ndarray:
-    """The (rows, outputs) values of a network at scaled (rows, inputs); the output layer is linear.
+    """The (rows, outputs) values of a network, or of a stack of them, at scaled (rows, inputs).
 
     >>> forward([np.array([[2.0], [0.0]]), np.array([[3.0], [1.0]])], np.array([[0.5]]), "tanh").round(4)
     array([[3.2848]])
     """
-    return Pass(layers, with_ones(X), activation).outputs.T
+    *hidden, last = layers
+    for layer in hidden:
+        X = ACTIVATIONS[activation].function(X @ layer[..., :-1, :] + layer[..., -1:, :])
+    return X @ last[..., :-1, :] + last[..., -1:, :]

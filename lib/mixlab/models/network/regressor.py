@@ -17,6 +17,8 @@ from mixlab.models.scaling import Scale
 from mixlab.models.settings import check_choice, check_counts, check_number, check_seed
 from mixlab.models.threads import one_thread
 
+STACK_CELLS = 2**16  # signals held at once when several networks are run together
+
 
 class NetworkRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """A network with any number of hidden layers and linear outputs. It takes raw units and scales inside `fit`.
@@ -103,10 +105,7 @@ class NetworkRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             X_val, Y_val = self._checked(X_val, y_val, reset=False)
             if Y_val.shape[1] != Y.shape[1]:
                 raise InputError(f"y has {Y.shape[1]} columns but y_val has {Y_val.shape[1]}.")
-            held_out = self._residuals(sizes, self.x_scale_.apply(X_val), self.y_scale_.apply(Y_val))
-
-            def validation_mse(weights: np.ndarray) -> float:
-                return _mean_square(held_out(weights)[1])
+            validation_mse = partial(self._mse, sizes, self.x_scale_.apply(X_val), self.y_scale_.apply(Y_val))
 
         kept, self.history_ = train(self._epochs(sizes, X, Y), self.max_epochs, validation_mse, self.patience)
         self.weights_, self.layers_ = kept.weights, unpack(kept.weights, sizes)
@@ -141,39 +140,37 @@ class NetworkRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         # validate_data looks for NaN before it converts y, and so lets None through.
         return X, check_array(y.reshape(len(X), -1), dtype=float, order="C", input_name="y")
 
-    def _residuals(
-        self, sizes: list[int], X: np.ndarray, Y: np.ndarray
-    ) -> Callable[[np.ndarray], tuple[Pass, np.ndarray]]:
-        inputs, targets = with_ones(X), np.ascontiguousarray(Y.T)
-
-        def run(weights: np.ndarray) -> tuple[Pass, np.ndarray]:
-            network = Pass(unpack(weights, sizes), inputs, self.activation)
-            return network, network.outputs - targets
-
-        return run
+    def _mse(self, sizes: list[int], X: np.ndarray, Y: np.ndarray, stack: np.ndarray) -> np.ndarray:
+        """The mean squared error of each weight vector in the stack."""
+        parts = np.array_split(stack, min(len(stack), 1 + len(stack) * len(X) * max(sizes) // STACK_CELLS))
+        errors = (forward(unpack(part, sizes), X, self.activation) - Y for part in parts)
+        return np.concatenate([np.mean(each**2, axis=(1, 2)) for each in errors])
 
     def _epochs(self, sizes: list[int], X: np.ndarray, Y: np.ndarray) -> Iterator[Epoch]:
-        run = self._residuals(sizes, X, Y)
+        inputs, targets = with_ones(X), np.ascontiguousarray(Y.T)
         start = nguyen_widrow(X, sizes, self.activation, check_random_state(self.random_state))
 
-        def mse_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            network, residuals = run(weights)
-            return _mean_square(residuals), network.backpropagate(residuals) * (2 / residuals.size)
-
         if self.trainer == "momentum":
+            current = start.copy()  # one pass serves every epoch: on a small table, making a pass is much of its cost
+            reused = Pass(unpack(current, sizes), inputs, self.activation)
+
+            def mse_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+                current[:] = weights
+                reused.run()
+                residuals = reused.outputs - targets
+                mse = float(np.vdot(residuals, residuals)) / residuals.size
+                return mse, reused.backpropagate(residuals) * (2 / residuals.size)
+
             return gradient_descent(mse_and_gradient, start, self.learning_rate, self.momentum)
 
-        linearise = choose_solve(self.solve, sizes, with_ones(X))
+        linearise = SOLVES[choose_solve(self.solve, sizes, len(X))]
 
         def evaluate(weights: np.ndarray) -> tuple[np.ndarray, Callable[[], Solve]]:
-            network, residuals = run(weights)
+            network = Pass(unpack(weights, sizes), inputs, self.activation)
+            residuals = network.outputs - targets
             return residuals, partial(linearise, network, residuals, weights)
 
         if self.trainer == "lm":
             return levenberg_marquardt(evaluate, start, self.mu or 0.001)
         floor = self.noise_floor * max(float(Y.var(axis=0).mean()), 1e-6)
         return levenberg_marquardt(evaluate, start, self.mu or 0.005, noise_floor=floor, tol=self.tol)
-
-
-def _mean_square(residuals: np.ndarray) -> float:
-    return float(np.vdot(residuals, residuals)) / residuals.size

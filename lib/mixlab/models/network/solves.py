@@ -7,7 +7,7 @@ differ in the size of the matrix that is factorised: P weights, the hidden weigh
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property
 from itertools import pairwise
 from typing import Protocol
 
@@ -17,21 +17,14 @@ from scipy.linalg.lapack import dlauum, dpotrs
 
 from mixlab.errors import InputError
 from mixlab.models.network.layers import Pass
-from mixlab.models.network.symmetric import (
-    KroneckerGram,
-    cholesky,
-    degrees_of_freedom,
-    gram,
-    inverse_factor,
-    invert,
-    ridge_solve,
-)
+from mixlab.models.network.symmetric import cholesky, degrees_of_freedom, gram, inverse_factor, invert, ridge_solve
 
 MAX_SYSTEM = 10_000  # a matrix of this order takes 0.8 GB
-TALL_ROWS, TALL_WIDTH = 600, 7  # the rows, and the inputs and units, from which `TallSolve` repays its extra calls
 
 
 class Solve(Protocol):
+    """The system at one point. The last point of plain training is asked only for its gradient."""
+
     gradient: np.ndarray  # Jᵀe
 
     def step(self, damping: float, decay: float) -> np.ndarray: ...
@@ -40,10 +33,14 @@ class Solve(Protocol):
 
 
 class DenseSolve:
-    """From any (R, P) Jacobian, by factorising JᵀJ."""
+    """By factorising JᵀJ. It asks no more of the network than `jacobian` and `backpropagate`."""
 
-    def __init__(self, jacobian: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -> None:
-        self.weights, self.gradient, self.gram = weights, residuals.dot(jacobian), gram(jacobian.T)
+    def __init__(self, network: Pass, residuals: np.ndarray, weights: np.ndarray) -> None:
+        self.network, self.weights, self.gradient = network, weights, network.backpropagate(residuals)
+
+    @cached_property
+    def gram(self) -> np.ndarray:
+        return gram(self.network.jacobian().T)
 
     def step(self, damping: float, decay: float) -> np.ndarray:
         return -ridge_solve(self.gram, damping, self.gradient + decay * self.weights)
@@ -52,37 +49,31 @@ class DenseSolve:
         return degrees_of_freedom(self.gram, decay)
 
 
-class TallSolve(DenseSolve):
-    """The dense solve of one hidden layer and one output on many rows, where forming JᵀJ takes most of the time."""
-
-    def __init__(self, hidden_block: KroneckerGram, network: Pass, residuals: np.ndarray, weights: np.ndarray) -> None:
-        inputs, hidden = network.signals
-        units = network.sensitivities()[0][:, 0]
-        G = (units[:, None] * inputs).reshape(-1, inputs.shape[1])  # Jᵀ is G above `hidden`
-        self.weights, self.gradient = weights, np.concatenate([G.dot(residuals[0]), hidden.dot(residuals[0])])
-        self.gram = np.zeros((len(weights), len(weights)), order="F")
-        self.gram[: len(G), : len(G)] = hidden_block(units)
-        self.gram[len(G) :, : len(G)] = hidden.dot(G.T)
-        self.gram[len(G) :, len(G) :] = gram(hidden)
-
-
 class ResidualSolve:
     """By factorising JJᵀ, which is built layer by layer without J: for more weights than residuals."""
 
     def __init__(self, network: Pass, residuals: np.ndarray, weights: np.ndarray) -> None:
         self.network, self.residuals, self.weights = network, residuals, weights
-        self.gradient, self.along_weights = network.backpropagate(residuals), network.along_weights()
-        m, n = residuals.shape
+        self.gradient = network.backpropagate(residuals)
+
+    @cached_property
+    def along_weights(self) -> np.ndarray:
+        return self.network.along_weights()
+
+    @cached_property
+    def gram(self) -> np.ndarray:
+        network, (m, n) = self.network, self.residuals.shape
         # A layer adds (its sensitivities' Gram matrix) ∘ (its inputs' Gram matrix), in m × m blocks of n × n.
         terms = []
         for units, signal in zip(network.sensitivities(), network.signals, strict=False):
             terms.append(dsyrk(1.0, units.reshape(-1, m * n).T, lower=1))
             blocks = terms[-1].T.reshape(m, n, m, n)
             blocks *= signal.T.dot(signal)[:, None]
-        self.gram = sum(terms[1:], terms[0])
+        total = sum(terms[1:], terms[0])
         output_layer = dsyrk(1.0, network.signals[-1].T, lower=1)
         for start in range(0, m * n, n):
-            self.gram[start : start + n, start : start + n] += output_layer
+            total[start : start + n, start : start + n] += output_layer
+        return total
 
     def step(self, damping: float, decay: float) -> np.ndarray:
         shrink = decay / damping
@@ -120,15 +111,15 @@ class SchurSolve:
         inverse, Z, factor = self._eliminate(damping)
         right = -self.gradient - decay * self.weights
         n_hidden, n_outputs = self.V.shape
-        reduced = right[n_hidden:].reshape(n_outputs, -1) @ inverse.T
-        hidden = dpotrs(factor, right[:n_hidden] - np.vecdot(self.V, (reduced @ Z).T), lower=1)[0]
-        output = (reduced - (self.V.T * hidden) @ Z.T) @ inverse
+        reduced = right[n_hidden:].reshape(n_outputs, -1).dot(inverse.T)
+        hidden = dpotrs(factor, right[:n_hidden] - np.vecdot(self.V, Z.T.dot(reduced.T)), lower=1)[0]
+        output = (reduced - (self.V.T * hidden).dot(Z.T)).dot(inverse)
         return np.concatenate([hidden, output.ravel()])
 
     def effective_parameters(self, decay: float) -> float:
         inverse, Z, factor = self._eliminate(decay)
         S_inverse = dlauum(invert(factor), lower=1, overwrite_c=1)[0]
-        coupling = dsyrk(1.0, (inverse.T @ Z).T, lower=1)
+        coupling = dsyrk(1.0, inverse.T.dot(Z).T, lower=1)
         coupling *= self.VV
         # Only lower triangles are held: count them twice, and the diagonal once.
         cross = 2 * coupling.ravel("F") @ S_inverse.ravel("F") - coupling.diagonal() @ S_inverse.diagonal()
@@ -136,13 +127,8 @@ class SchurSolve:
         return len(self.weights) - decay * float(trace)
 
 
-def _dense(network: Pass, residuals: np.ndarray, weights: np.ndarray) -> DenseSolve:
-    return DenseSolve(network.jacobian(), residuals.ravel(), weights)
-
-
-Linearise = Callable[[Pass, np.ndarray, np.ndarray], Solve]  # from a pass, its residuals and its weights
-SOLVES: dict[str, Linearise] = {
-    "dense": _dense,
+SOLVES: dict[str, Callable[[Pass, np.ndarray, np.ndarray], Solve]] = {  # from a pass, its residuals and its weights
+    "dense": DenseSolve,
     "residual": ResidualSolve,
     "schur": SchurSolve,
 }
@@ -157,9 +143,8 @@ def system_sizes(sizes: Sequence[int], n_rows: int) -> dict[str, float]:
     return orders
 
 
-def choose_solve(name: str, sizes: Sequence[int], inputs: np.ndarray) -> Linearise:
-    """The solve of that name, or for "auto" the fastest, for a network of these sizes on this signal."""
-    n_rows = inputs.shape[1]
+def choose_solve(name: str, sizes: Sequence[int], n_rows: int) -> str:
+    """The solve of that name if it applies, or for "auto" the fastest, for a network of these sizes."""
     orders = system_sizes(sizes, n_rows)
     chosen = min(orders, key=orders.__getitem__) if name == "auto" else name
     if chosen not in orders:
@@ -169,8 +154,4 @@ def choose_solve(name: str, sizes: Sequence[int], inputs: np.ndarray) -> Lineari
             f"{orders['dense']:,} weights on {orders['residual']:,} measurements is too large for Levenberg-Marquardt: "
             f'keep one of them under {MAX_SYSTEM:,}, or use trainer="momentum".'
         )
-    if name == "auto" and chosen == "dense" and len(sizes) == 3 and sizes[-1] == 1:
-        n_inputs, n_units, _ = sizes
-        if n_rows >= TALL_ROWS and min(n_inputs, n_units) >= TALL_WIDTH:
-            return partial(TallSolve, KroneckerGram(n_units, inputs))
-    return SOLVES[chosen]
+    return chosen

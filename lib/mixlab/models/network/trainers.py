@@ -1,7 +1,8 @@
-"""Training rules, as plain functions that yield one epoch at a time, and the loop that stops them."""
+"""Training rules, which yield one epoch at a time up to one with a stop reason, and the loop that runs them."""
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ MIN_GRADIENT = 1e-7
 SETTLING_EPOCHS = 20
 START_DECAY, MIN_DECAY, MAX_DECAY = 0.01, 1e-10, 1e10
 WARM_UP = 5  # epochs at START_DECAY: judged on the starting weights' error, small data looks like pure noise
+BATCH = 64  # epochs
 
 
 class Epoch(NamedTuple):
@@ -68,6 +70,8 @@ def levenberg_marquardt(
             reason = "min_gradient"
         epoch = Epoch(weights, sse / n, gradient, gamma, mu, decay, reason)
         yield epoch
+        if reason:
+            return
 
         objective = sse + decay * ssw
         while True:
@@ -126,7 +130,10 @@ def gradient_descent(
         if best is not None and not mse < 1e6 * max(best.mse, 1):
             yield best._replace(stop_reason="diverged")
             return
-        epoch = Epoch(weights, mse, length, len(weights), stop_reason="min_gradient" if length < MIN_GRADIENT else "")
+        epoch = Epoch(weights, mse, length, len(weights))
+        if length < MIN_GRADIENT:
+            yield epoch._replace(stop_reason="min_gradient")
+            return
         best = epoch if best is None or mse < best.mse else best
         yield epoch
         change = momentum * change - learning_rate * (1 - momentum) * gradient
@@ -136,29 +143,35 @@ def gradient_descent(
 def train(
     epochs: Iterator[Epoch],
     max_epochs: int,
-    validation_mse: Callable[[np.ndarray], float] | None = None,
+    validation_mse: Callable[[np.ndarray], np.ndarray] | None = None,
     patience: int = 6,
 ) -> tuple[Epoch, dict[str, np.ndarray]]:
     """Run a training rule until it stops. Returns the epoch to keep, with the stop reason, and the history.
 
-    With `validation_mse`, training ends after `patience` epochs without a new low, and the lowest epoch is kept.
+    With `validation_mse`, which scores a stack of weight vectors, training ends after `patience` epochs without a new
+    low, and the lowest epoch is kept. Epochs are scored in batches, none of which runs past the earliest such end.
     """
-    records, validation, best = [], [], 0
-    for count, epoch in enumerate(epochs):
-        records.append(epoch[1:-1])  # all but the weights and the stop reason
-        if validation_mse is not None:
-            validation.append(validation_mse(epoch.weights))
-        if count == 0 or validation_mse is None or validation[-1] < validation[best]:
-            best, kept = count, epoch
-        if epoch.stop_reason:
-            reason = epoch.stop_reason
-        elif count - best >= patience:
-            reason = "validation"
-        elif count >= max_epochs:
-            reason = "max_epochs"
+    records: list[tuple] = []
+    validation: list[float] = []
+    best, reason = 0, ""
+    while not reason:
+        last = min(best + patience, max_epochs) if validation_mse else max_epochs
+        batch = list(islice(epochs, min(last + 1 - len(records), BATCH)))
+        if validation_mse:
+            errors = validation_mse(np.array([epoch.weights for epoch in batch]))
+            lowest = int(errors.argmin())
+            if not validation or errors[lowest] < validation[best]:
+                best, kept = len(records) + lowest, batch[lowest]
+            validation += errors.tolist()
         else:
-            continue
-        break
+            best, kept = len(records) + len(batch) - 1, batch[-1]
+        records += [epoch[1:-1] for epoch in batch]  # all but the weights and the stop reason
+        if batch[-1].stop_reason:
+            reason = batch[-1].stop_reason
+        elif len(records) > best + patience:
+            reason = "validation"
+        elif len(records) > max_epochs:
+            reason = "max_epochs"
     history = dict(zip(Epoch._fields[1:-1], np.array(records).T, strict=True))
     if validation:
         history["validation_mse"] = np.array(validation)
