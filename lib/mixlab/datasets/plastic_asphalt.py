@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+from python_calamine import CalamineWorkbook
 
 from mixlab.errors import InputError
 from mixlab.materials.asphalt import AIR_VOIDS, FLOW, STABILITY
@@ -98,8 +99,10 @@ def _download() -> Path:
 
 def _sheet(workbook: Path, name: str) -> pd.DataFrame:
     """A sheet under our column names. "NS" is not stated, and "N/a" marks the control mixes, which have no plastic."""
-    table = pd.read_excel(workbook, name, engine="calamine", na_values=["NS"], keep_default_na=False)
-    table = table.rename(columns=_NAMES)
+    with CalamineWorkbook.from_path(workbook) as book:  # pd.read_excel cannot set `load_merged_cells`
+        names, *rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+    table = pd.DataFrame(rows, columns=names).rename(columns=_NAMES)
+    table = table.mask(table == "NS").infer_objects().astype({STUDY: int})
     return table.assign(**{PLASTIC: table[PLASTIC].where(table[PLASTIC] != "N/a", 0).astype(float)})
 
 
