@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs when it runs, so that ``--help`` answers at once."""
+"""The command line. Its imports are lazy, so that ``--help`` answers at once."""
 
 import atexit
 import gc
@@ -12,6 +12,15 @@ from typing import Any
 import click
 
 from mixlab.errors import InputError
+lazy from mixlab.io.writing import csv_text
+lazy from mixlab.lab.export.exporting import export_model
+lazy from mixlab.lab.export.predictions import predict_file
+lazy from mixlab.lab.export.saving import check_destination, save_table
+lazy from mixlab.lab.model.model_file import load_model
+lazy from mixlab.lab.plan.options import Options
+lazy from mixlab.lab.plan.settling import settle
+lazy from mixlab.run import commands, parameters
+lazy from mixlab.run.workers import cluster_backend
 
 _OUT = Path("results")
 _MODELS = ["auto", "network", "anfis", "surface"]
@@ -76,13 +85,9 @@ def _runs_notebooks(command: Callable[..., list[str]]) -> Callable[..., None]:
             raise click.UsageError("--jobs counts this computer's workers, so it does not go with --scheduler.")
         workers = {"MIXLAB_JOBS": str(jobs), "MIXLAB_SCHEDULER": ""} if jobs else {}
         if scheduler:
-            from mixlab.run.workers import cluster_backend
-
             cluster_backend(scheduler).client.close()
             workers = {"MIXLAB_SCHEDULER": scheduler}
-        text = "\n".join(command(workers=workers, out=out.expanduser(), **options))
-        encoding = sys.stdout.encoding  # a redirected Windows console lacks Greek letters
-        click.echo(text.encode(encoding, "replace").decode(encoding))
+        click.echo("\n".join(command(workers=workers, out=out.expanduser(), **options)))
 
     return runs
 
@@ -111,10 +116,7 @@ def reproduce(
     \b
     mixlab reproduce volcanic_ash -p data my.csv -p layers 7,7
     """
-    from mixlab.run import commands
-    from mixlab.run.parameters import plan
-
-    return commands.reproduce(plan(notebooks, given, full), out, workers)
+    return commands.reproduce(parameters.plan(notebooks, given, full), out, workers)
 
 
 @main.command()
@@ -152,12 +154,7 @@ def analyse(
     mixlab analyse lab.xlsx --target "Stability (kN)"
     mixlab analyse lab.xlsx --plan results/plan.toml
     """
-    from mixlab.run import commands
-
     with commands.reporting("analyse", out, workers) as run:  # the kernel starts while the sheet is read
-        from mixlab.lab.plan.options import Options
-        from mixlab.lab.plan.settling import settle
-
         settled = settle(Path(data), Path(plan) if plan else None, Options(**columns), yes, out, _other_options())
         # Every parameter is set, so that none keeps the value of the notebook's own example.
         shorthand = {"targets": [], "inputs": [], "conditions": [], "group": "", "fill": {}, "sheet": ""}
@@ -200,10 +197,6 @@ def predict(model: str, file: str, fill: dict[str, str], sheet: str, level: floa
     \b
     mixlab predict results/model.json new.xlsx --to predicted.xlsx
     """
-    from mixlab.io.writing import csv_text
-    from mixlab.lab.export.predictions import predict_file
-    from mixlab.lab.export.saving import check_destination, save_table
-
     if to:
         check_destination(to.expanduser(), [model, file])
     table = predict_file(model, file, sheet=sheet or None, fill=fill, level=level)
@@ -229,8 +222,6 @@ def validate(model: str, file: str, fill: dict[str, str], sheet: str, out: Path,
     \b
     mixlab validate results/model.json later.xlsx
     """
-    from mixlab.run import commands
-
     return commands.report("validate", {"model": model, "data": file, "fill": fill, "sheet": sheet}, out, workers)
 
 
@@ -246,8 +237,6 @@ def design(model: str, spec: str, out: Path, workers: dict[str, str]) -> list[st
     \b
     mixlab design results/model.json spec.toml
     """
-    from mixlab.run import commands
-
     return commands.report("design", {"model": model, "spec": spec}, out, workers)
 
 
@@ -264,7 +253,4 @@ def export(model: str, file: str, target: str) -> None:
     \b
     mixlab export results/model.json calculator.xlsx
     """
-    from mixlab.lab.export.exporting import export_model
-    from mixlab.lab.model.model_file import load_model
-
     click.echo("\n".join(export_model(load_model(model), file, target)))

@@ -2,6 +2,14 @@
 
 from pathlib import Path
 
+# What each basis is called in a caption.
+BASES = {
+    "published": "From the paper's printed values.",
+    "measured": "",
+    "stand-in": "STAND-IN DATA: generated, not measured.",
+    "schematic": "Schematic.",
+}
+
 
 def basis_of(data: object) -> str:
     """The basis of results from a notebook's `data` parameter. A stand-in stays one when it is passed by name.

@@ -1,18 +1,13 @@
 """A fitted network written out as arithmetic, for use without this package."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from mixlab.models.anfis.rules import signed
 from mixlab.models.scaling import Scale
-
-if TYPE_CHECKING:
-    from mixlab.models.network.regressor import NetworkRegressor
+lazy from mixlab.models.network.regressor import NetworkRegressor
 
 _ACTIVATIONS = {
     "tanh": "tanh({sum})",

@@ -2,7 +2,7 @@
 
 from inspect import cleandoc
 
-from IPython.display import display
+lazy from IPython.display import display
 
 _MARKUP = set("\\`*_{}[]<>#|~&!:@")
 

@@ -14,17 +14,11 @@ from matplotlib.figure import Figure
 
 from mixlab.errors import unknown_name
 from mixlab.io.writing import write_csv
+from mixlab.report.basis import BASES
 from mixlab.report.display import Digits, finish_drawing, number_text, show_figure, show_table, show_title
 from mixlab.report.plots import STYLE
 from mixlab.report.prose import plain, say
 
-# What each basis is called in a caption.
-BASES = {
-    "published": "From the paper's printed values.",
-    "measured": "",
-    "stand-in": "STAND-IN DATA: generated, not measured.",
-    "schematic": "Schematic.",
-}
 SAVED_DIGITS = 6
 
 

@@ -1,7 +1,6 @@
 """What the commands that run notebooks do: execute them aside, render them, and publish the results."""
 
 import json
-import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,6 +14,8 @@ from nbformat import NotebookNode
 from mixlab.run import kernel
 from mixlab.run.folder import OutputFolder, files_under, from_full_search
 from mixlab.run.parameters import notebook_names
+lazy from mixlab.run.markdown import plain_text
+lazy from mixlab.run.pages import report_page, site
 
 Parameters = Mapping[str, Any]
 
@@ -63,8 +64,6 @@ def _is_replaced(file: str, runs: Iterable[str]) -> bool:
 
 def _site(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
     """The files of ``html/`` for an output folder that will hold these files."""
-    from mixlab.run.pages import site
-
     paths = {name: files.get(f"notebooks/{name}.ipynb") for name in notebook_names()}
     pages, shipped = site({name: nbformat.read(path, as_version=4) for name, path in paths.items() if path}, files)
     copies = {f"html/{name}": _copy(file, scratch / "html" / name) for name, file in shipped.items()}
@@ -91,8 +90,6 @@ def reporting(command: str, out: Path, workers: Mapping[str, str]) -> Iterator[C
 def _report(
     command: str, execute: Callable[[Parameters], NotebookNode], out: Path, scratch: Path, parameters: Parameters
 ) -> list[str]:
-    from mixlab.run.pages import report_page  # slow to import, so not before the kernel is on its way
-
     name, products, figures = _REPORTS[command]
     folder = OutputFolder(out, _input_files([parameters]))
     expected = [file for file in products if file != "manuscript.docx" or parameters.get("manuscript")]
@@ -112,7 +109,7 @@ def _report(
 
 def _input_files(runs: Iterable[Parameters]) -> list[Path]:
     texts = [value for parameters in runs for value in parameters.values() if isinstance(value, str)]
-    return [Path(text) for text in filter(os.path.isfile, texts)]  # Path.is_file fails on a long text
+    return list(filter(Path.is_file, map(Path, texts)))
 
 
 def _places(folder: OutputFolder, scratch: Path) -> dict[str, str]:
@@ -132,8 +129,6 @@ def _copy(file: Path, target: Path) -> Path:
 
 
 def _findings(figures: Path) -> list[str]:
-    from mixlab.run.markdown import plain_text
-
     summary = figures / "summary.json"
     findings = json.loads(summary.read_bytes())["findings"] if summary.exists() else []
     marks = {"stand-in": " [stand-in data]"}

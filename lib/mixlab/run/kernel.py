@@ -1,6 +1,6 @@
 """Executing one notebook through papermill, in a kernel of the running interpreter.
 
-The kernel is started first, and what only its client needs is imported meanwhile.
+The kernel is started first, and what only its client needs is imported lazily, meanwhile.
 """
 
 import logging
@@ -21,6 +21,9 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import ensure_event_loop, run_sync
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell
+lazy import papermill
+lazy from nbclient.exceptions import DeadKernelError
+lazy from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 
 from mixlab.errors import InputError
 from mixlab.run.parameters import imports, read_notebook
@@ -93,12 +96,10 @@ def _stop(processes: set[psutil.Process]) -> None:
 def _execute(
     manager: AsyncKernelManager, name: str, notebook: NotebookNode, parameters: Mapping[str, Any]
 ) -> NotebookNode:
-    import papermill
-    from nbclient.exceptions import DeadKernelError
-    from nbconvert.preprocessors import CoalesceStreamsPreprocessor
-
     for library in ("papermill", "asyncio"):  # they would repeat a failure or an interruption at length
         logging.getLogger(library).setLevel(logging.CRITICAL)
+    # Not papermill's own coalesce_streams, which shifts the places that are kept for figures.
+    coalesce = CoalesceStreamsPreprocessor()  # made here, so that nbconvert loads while the kernel starts
     live = sys.stderr.isatty()
     if not live:
         print(f"Running {name}", file=sys.stderr, flush=True)
@@ -123,8 +124,7 @@ def _execute(
     except DeadKernelError:
         raise NotebookError(f"The Python process running {name} died, perhaps for lack of memory.") from None
     executed.cells.pop()  # _LAST_CELL
-    # Not papermill's own coalesce_streams, which shifts the places that are kept for figures.
-    return _settled(CoalesceStreamsPreprocessor().preprocess(executed, {})[0])
+    return _settled(coalesce.preprocess(executed, {})[0])
 
 
 def _settled(notebook: NotebookNode) -> NotebookNode:

@@ -8,6 +8,7 @@ from typing import Any
 from joblib import parallel_config
 
 from mixlab.errors import InputError
+lazy from mixlab.run.cluster import ClusterBackend, connect
 
 
 @cache
@@ -15,8 +16,6 @@ def cluster_backend(address: str) -> Any:
     """The joblib back end for the Dask scheduler at this address, or an error saying why there is none."""
     if find_spec("distributed") is None:
         raise InputError('A cluster needs the extra mixlab[dask]. In the mixlab folder, run: pip install ".[dask]"')
-    from mixlab.run.cluster import ClusterBackend, connect
-
     return ClusterBackend(client=connect(address))
 
 

@@ -98,8 +98,9 @@ def test_a_missing_file_is_named(tmp_path):
         load_model(tmp_path / "absent.json")
 
 
-def test_predicting_needs_no_scikit_learn():
-    script = (
-        "import sys, mixlab.lab.export.predictions as p; p.predict_file(*sys.argv[1:]); print('sklearn' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script, MODEL, EXPECTED], text=True).strip() == "False"
+@pytest.mark.parametrize("command", [["predict", MODEL, EXPECTED], ["export", MODEL_2, "calculator.xlsx"]])
+def test_using_a_saved_model_loads_nothing_that_fits_or_draws(command, tmp_path):
+    script = "import sys, mixlab.cli; mixlab.cli.main(standalone_mode=False); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script, *command], cwd=tmp_path, text=True).split()
+    assert "pandas" in loaded
+    assert not {"sklearn", "statsmodels", "joblib", "matplotlib", "IPython"} & set(loaded)

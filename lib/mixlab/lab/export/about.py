@@ -12,7 +12,7 @@ from mixlab.lab.export.entries import tested_ranges
 from mixlab.lab.model.blend import Blend
 from mixlab.lab.model.chosen.fitted import Chosen
 from mixlab.lab.model.intervals import coverage
-from mixlab.report.results import BASES
+from mixlab.report.basis import BASES
 
 
 def instructions(calculator: Calculator) -> list[str]:

@@ -14,7 +14,7 @@ from mixlab.lab.model.chosen.fitted import Chosen
 from mixlab.lab.model.chosen.forms import RuleBase
 from mixlab.lab.model.mix_model import MixModel
 from mixlab.models.anfis.fis import fis_names, write_fis
-from mixlab.report.results import BASES
+from mixlab.report.basis import BASES
 
 
 def export_model(model: MixModel, path: str | PathLike[str], target: str | None = None) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+lazy import xlsxwriter
 
 from mixlab.errors import InputError
 from mixlab.io.writing import write_csv
@@ -44,8 +45,6 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def _write_xlsx(table: pd.DataFrame, path: Path) -> None:
-    import xlsxwriter  # here, since printing a table should not wait for it
-
     with xlsxwriter.Workbook(path, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
         sheet = book.add_worksheet("Predictions")
         # `write` would take some text for a formula or a link.

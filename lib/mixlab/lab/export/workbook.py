@@ -12,7 +12,7 @@ from xlsxwriter.worksheet import Worksheet
 from mixlab.lab.export import about
 from mixlab.lab.export.calculator import Calculator
 from mixlab.lab.export.formulas import ROW, Calculation
-from mixlab.report.results import BASES
+from mixlab.report.basis import BASES
 
 SHEETS = ["Predict", "About", "Working", "Constants"]
 ROWS = 200

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +16,8 @@ from mixlab.lab.model.auto import AutoRegressor
 from mixlab.lab.model.fitted import Fitted
 from mixlab.lab.model.folds import shared_folds
 from mixlab.lab.model.forecast import Forecast, floor_of
+lazy from mixlab.lab.model.chosen.regressor import ChosenRegressor, check_model
 
-CHOSEN = "mixlab.lab.model.chosen.regressor"  # imported on use, since it brings statsmodels
 LEAST_STUDIES = 3
 ASSUMED_STUDY_SD = 0.2  # of a typical result: how far laboratories differ, where the training rows are all from one
 
@@ -70,7 +69,7 @@ class CrossValidation:
     ) -> tuple[dict[str, Fitted], dict[str, Forecast], dict[str, list[Any]]]:
         """By target: the fit to all rows, the held-out forecasts, and each fold's estimator, if it has one."""
         if self.model != "auto":
-            import_module(CHOSEN).check_model(self.model)
+            check_model(self.model)
         tasks = {target: self._tasks(target, folds) for target in self.Y}
         results = iter(parallel_map(self._fit, [task for own in tasks.values() for task in own], progress))
         regressors, held_out = {}, {}
@@ -106,7 +105,7 @@ class CrossValidation:
             estimator = AutoRegressor(*settings).fit(*rows)
         else:
             batches = None if self.batches is None else self.batches[train]
-            estimator = import_module(CHOSEN).ChosenRegressor(self.model, *settings).fit(*rows, batches)
+            estimator = ChosenRegressor(self.model, *settings).fit(*rows, batches)
         if test is None:
             return estimator, None
         if self.studies is None:

@@ -10,11 +10,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from mixlab.errors import InputError, unknown_name
-from mixlab.evaluation.parallel import Progress
 from mixlab.lab.model.domain import Domain
 from mixlab.lab.model.features import study_names, texts
 from mixlab.lab.model.fitted import Fitted
 from mixlab.lab.model.forecast import Forecast
+lazy from mixlab.evaluation.parallel import Progress
+lazy from mixlab.lab.model.cross_validation import CrossValidation, default_folds  # predicting needs no scikit-learn
+lazy from mixlab.lab.plan.mixes import mixes_of
 
 Frames = tuple[pd.DataFrame, pd.DataFrame]
 Fold = tuple[np.ndarray, np.ndarray]
@@ -66,12 +68,6 @@ class MixModel:
         "surface" or an estimator of those kinds. `scales` gives "linear" or "log" for a target; otherwise each fit
         chooses from its training rows. `batches` labels the rows that were cast together, for a surface's ANOVA.
         """
-        from mixlab.lab.model.cross_validation import (  # here, since predicting needs none of it
-            CrossValidation,
-            default_folds,
-        )
-        from mixlab.lab.plan.mixes import mixes_of
-
         inputs, targets, scales = list(inputs), list(targets), scales or {}
         rows = _checked_rows(table, inputs, study, targets)
         for name in scales:

@@ -1,16 +1,16 @@
 """One target's chosen model, from its search to its equation."""
 
-from mixlab.lab.analysis.chosen.network import describe_network
-from mixlab.lab.analysis.chosen.rules import describe_rules
 from mixlab.lab.analysis.chosen.section import Section
 from mixlab.lab.analysis.chosen.statements import equations, symbols
-from mixlab.lab.analysis.chosen.surface import describe_surface
 from mixlab.lab.analysis.chosen.wording import gross_errors, selection, summary
 from mixlab.lab.model.chosen.fitted import Chosen
 from mixlab.lab.model.chosen.forms import Network, Polynomial, RuleBase
 from mixlab.lab.model.mix_model import MixModel
 from mixlab.report.prose import plain, say
 from mixlab.report.results import Report
+lazy from mixlab.lab.analysis.chosen.network import describe_network
+lazy from mixlab.lab.analysis.chosen.rules import describe_rules
+lazy from mixlab.lab.analysis.chosen.surface import describe_surface
 
 
 def describe(report: Report, model: MixModel, target: str, name: str, basis: str) -> None:

@@ -6,8 +6,9 @@ from math import ceil
 
 import pandas as pd
 
+from mixlab.report.basis import BASES
 from mixlab.report.display import number_text
-from mixlab.report.results import BASES, ShownFigure, ShownTable
+from mixlab.report.results import ShownFigure, ShownTable
 
 PAGE = 112  # characters of a table's type across the text of an A4 page
 PADDING = 2

@@ -14,7 +14,8 @@ from mixlab.lab.analysis.manuscript.latex import latex_table
 from mixlab.lab.analysis.manuscript.word import WordDocument
 from mixlab.lab.analysis.methods import references
 from mixlab.lab.model.mix_model import MixModel
-from mixlab.report.results import BASES, Report, ShownFigure, ShownTable
+from mixlab.report.basis import BASES
+from mixlab.report.results import Report, ShownFigure, ShownTable
 
 Shown = ShownTable | ShownFigure
 

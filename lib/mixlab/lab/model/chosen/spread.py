@@ -11,8 +11,8 @@ from mixlab.lab.model.chosen.forms import Form, Polynomial
 from mixlab.lab.model.chosen.runs import Runs
 from mixlab.lab.model.intervals import calibration
 from mixlab.models.scaling import Scale
+lazy from mixlab.evaluation.splits import Folds
 
-Folds = list[tuple[np.ndarray, np.ndarray]]
 RIDGE = 0.01  # keeps the leverage finite along a direction that the tested rows never vary
 
 

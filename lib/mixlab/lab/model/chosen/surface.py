@@ -16,6 +16,7 @@ from mixlab.lab.model.chosen.nodes import Nodes
 from mixlab.lab.model.chosen.runs import Runs, find_batches
 from mixlab.lab.model.chosen.terms import DEGREES, code, factor_powers, powers_of, term_names
 from mixlab.models.settings import check_choice
+lazy from mixlab.lab.model.chosen.anova import analyse  # statsmodels is slow to import
 
 # A column is aliased if earlier ones leave less than this share of its variation. Rounding keeps the parts of a
 # mixture from adding up exactly, so the share cannot be round-off; this one is a variance inflation of 1,000.
@@ -104,8 +105,6 @@ class SurfaceRegressor(RegressorMixin, BaseEstimator):
         return Polynomial(coding, powers[kept], np.linalg.lstsq(products[:, kept], runs.means)[0], aliases, runs)
 
     def _analysis(self) -> Any:
-        from mixlab.lab.model.chosen.anova import analyse  # here, since statsmodels is slow to import
-
         check_is_fitted(self, "polynomial_")
         return analyse(self.polynomial_)
 
