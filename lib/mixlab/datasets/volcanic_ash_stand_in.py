@@ -36,7 +36,7 @@ def strength_law(rows: pd.DataFrame) -> pd.Series:
 def literature_stand_in(seed: int = 0) -> pd.DataFrame:
     """The law plus scatter on 156 rows, a random third of them, even in water/binder and age, for testing."""
     rng = np.random.default_rng(seed)
-    rows = pd.DataFrame([row for levels in _SERIES for row in product(*levels)], columns=INPUTS)
+    rows = pd.DataFrame([*product(*levels) for levels in _SERIES], columns=INPUTS)
     rows[STRENGTH] = (strength_law(rows) * rng.lognormal(0, SCATTER, len(rows))).round(1)
     place = rows.sample(frac=1, random_state=rng).sort_values([WATER, AGE], kind="stable").index.argsort()
     rows[SUBSET] = np.where(place % 3 == 2, "testing", "training")

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 
 import xlrd
 
-Position = tuple[int, int]  # row and column, from zero
+type Position = tuple[int, int]  # row and column, from zero
 
 _BUILT_IN_PERCENTS = dict.fromkeys(["9", "10", "67", "68"], "0%")  # the last two are Thai
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"

@@ -157,7 +157,7 @@ def join_sheets(sheets: Sequence[Sheet]) -> Sheet:
         [own._replace(which=f"{own.which} of {sheet.titles[0]}") for sheet in sheets for own in sheet.skipped],
         [f"{sheet.titles[0]}: {note}" for sheet in sheets for note in sheet.notes],
         {name: unit for sheet in sheets for name, unit in sheet.units.items()},
-        [name for sheet in sheets for name in sheet.unnamed],
+        [*sheet.unnamed for sheet in sheets],
         others=tuple(title for title in sheets[0].others if title not in titles),
     )
 

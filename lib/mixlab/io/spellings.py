@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mixlab.io.names import name_key, plain_form
 
-Cell = str | float  # a float is a workbook's own number; an empty cell is ""
+type Cell = str | float  # a float is a workbook's own number; an empty cell is ""
 UNCALCULATED = "(formula)"  # stands in the cell of a formula that has no value yet
 
 # Keys (see name_key). "Not applicable" often marks a control mix, so in an input it is never taken for a lost value.

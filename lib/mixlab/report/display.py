@@ -21,7 +21,7 @@ from matplotlib.figure import Figure
 
 from mixlab.report.drawing import Preview, draw, draw_pickled
 
-Digits = int | Mapping[str, int] | None
+type Digits = int | Mapping[str, int] | None
 
 _being_drawn: list[tuple[tuple, Iterable[Preview], Callable[[Preview], None]]] = []
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.text import Text
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 _INK, _WIRE = "#333333", "#9a9a9a"
 _INPUT, _HIDDEN, _OUTPUT = "#cfe6f5", "#fbe3b3", "#c4e8dc"

@@ -17,7 +17,7 @@ from mixlab.run.parameters import notebook_names
 lazy from mixlab.run.markdown import plain_text
 lazy from mixlab.run.pages import report_page, site
 
-Parameters = Mapping[str, Any]
+type Parameters = Mapping[str, Any]
 
 
 class _Report(NamedTuple):

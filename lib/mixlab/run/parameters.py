@@ -120,7 +120,7 @@ def plan(names: Sequence[str], given: Iterable[tuple[str, str]], full: bool) -> 
     for key, text in given:
         takers = [name for name in chosen if key in declared[name]]
         if not takers:
-            raise unknown_name("parameter", key, [key for values in declared.values() for key in values])
+            raise unknown_name("parameter", key, [*values for values in declared.values()])
         if key == "data" and len(takers) > 1:
             raise InputError(
                 f"Each notebook reads a table of its own shape, so -p data needs just one of {', '.join(takers)}: "

@@ -10,7 +10,7 @@ import pandas as pd
 from mixlab.lab.design.choices import Choice
 
 # Inputs and targets by name: a table of mixes, or arrays. A target may have a leading axis of simulated tests.
-Columns = Mapping[str, Any]
+type Columns = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -161,7 +161,7 @@ class Specification:
     @property
     def columns(self) -> set[str]:
         """The inputs and targets that the limits and the objective name."""
-        named = {name for limit in self.limits for name in limit.quantity.columns}
+        named = {*limit.quantity.columns for limit in self.limits}
         return named | self.objective.quantity.columns if self.objective else named
 
     def changing(self, old: Limit, new: Limit | None) -> Self:

@@ -73,7 +73,7 @@ class Mixes:
 
     def probability(self, limits: Sequence[Limit], errors: pd.DataFrame) -> np.ndarray:
         """Of meeting these limits together."""
-        named = {name for limit in limits for name in limit.quantity.columns}
+        named = {*limit.quantity.columns for limit in limits}
         return np.concatenate([passes(limits, tests).mean(axis=0) for tests in self.tests(errors, named)])
 
 

@@ -71,7 +71,7 @@ class CrossValidation:
         if self.model != "auto":
             check_model(self.model)
         tasks = {target: self._tasks(target, folds) for target in self.Y}
-        results = iter(parallel_map(self._fit, [task for own in tasks.values() for task in own], progress))
+        results = iter(parallel_map(self._fit, [*own for own in tasks.values()], progress))
         regressors, held_out = {}, {}
         fold_models: dict[str, list[Any]] = {target: [] for target in tasks}
         for target, (_, *of_folds) in tasks.items():

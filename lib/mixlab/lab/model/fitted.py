@@ -7,7 +7,7 @@ import pandas as pd
 
 from mixlab.lab.model.forecast import Forecast
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 class Fitted(Protocol):

@@ -18,8 +18,8 @@ lazy from mixlab.evaluation.parallel import Progress
 lazy from mixlab.lab.model.cross_validation import CrossValidation, default_folds  # predicting needs no scikit-learn
 lazy from mixlab.lab.plan.mixes import mixes_of
 
-Frames = tuple[pd.DataFrame, pd.DataFrame]
-Fold = tuple[np.ndarray, np.ndarray]
+type Frames = tuple[pd.DataFrame, pd.DataFrame]
+type Fold = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(eq=False, repr=False)

@@ -149,7 +149,7 @@ class Plan:
         return cls.from_dict(entries)
 
 
-PlanLike = Plan | Mapping[str, Any] | str | PathLike[str] | None
+type PlanLike = Plan | Mapping[str, Any] | str | PathLike[str] | None
 
 
 def as_plan(plan: PlanLike) -> Plan:

@@ -45,7 +45,7 @@ def _like_sheets(proposal: Proposal, path: str | PathLike[str], wanted: list[str
     """Ask about other sheets with the wanted columns or most of the same, and propose to join those with all."""
     first, plan = proposal.sheet, proposal.plan
     wanted = wanted or [name for name in first.names if name not in first.unnamed]
-    found = [own for title in first.others for own in find_sheets(path, wanted, title, plan.rows)]
+    found = [*find_sheets(path, wanted, title, plan.rows) for title in first.others]
     rivals = [
         sheet
         for sheet in found

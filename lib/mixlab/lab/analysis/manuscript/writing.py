@@ -17,7 +17,7 @@ from mixlab.lab.model.mix_model import MixModel
 from mixlab.report.basis import BASES
 from mixlab.report.results import Report, ShownFigure, ShownTable
 
-Shown = ShownTable | ShownFigure
+type Shown = ShownTable | ShownFigure
 
 COLUMN_WIDTHS = (90, 140, 190)  # mm: a journal's one column, one and a half, and two
 # The words that lead up to the tables and figures of these names. A target's own names end with its file stem.

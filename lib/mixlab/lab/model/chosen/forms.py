@@ -111,7 +111,7 @@ class Polynomial:
         return cls(coding, np.array(saved["powers"], dtype=int), floats(saved["coefficients"]), saved["aliases"], runs)
 
 
-Form = Network | RuleBase | Polynomial
+type Form = Network | RuleBase | Polynomial
 
 
 def floats(values: Any) -> np.ndarray:
