@@ -120,7 +120,12 @@ def _spans_a_factor(levels: np.ndarray) -> bool:
 
 def _is_geometric(levels: np.ndarray) -> bool:
     """Whether the levels span decades and lie more evenly on a log scale, as frequencies and load cycles do."""
-    if len(levels) < 3 or levels[0] <= 0 or levels[-1] < 20 * levels[0]:
+    return evener_in_logs(levels) and levels[-1] >= 20 * levels[0]
+
+
+def evener_in_logs(levels: np.ndarray) -> bool:
+    """Whether distinct values, in rising order, are more evenly spaced on a log scale."""
+    if len(levels) < 3 or levels[0] <= 0:
         return False
     raw, logged = np.corrcoef([np.arange(len(levels)), levels, np.log(levels)])[0, 1:]
     return bool(logged > raw)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixlab.errors import InputError
-from mixlab.lab.model.features import Features
+from mixlab.lab.model.features import Features, evener_in_logs
 
 
 @dataclass
@@ -26,7 +26,10 @@ class Nodes:
     def learn(cls, table: pd.DataFrame, logs: bool) -> Self:
         """With `logs`, an age or other such input is logged if that spaces its tested levels more evenly."""
         features = Features.learn(table)
-        return cls(features, [name for name in features.logs if logs and _evener_in_logs(table[name])])
+        return cls(
+            features,
+            [name for name in features.logs if logs and evener_in_logs(np.unique(table[name].to_numpy(dtype=float)))],
+        )
 
     @property
     def columns(self) -> list[tuple[str, str | None]]:
@@ -66,11 +69,3 @@ class Nodes:
 
 def label(name: str, log: bool) -> str:
     return f"ln of {name}" if log else str(name)
-
-
-def _evener_in_logs(column: pd.Series) -> bool:
-    levels = np.unique(column.to_numpy(dtype=float))
-    if len(levels) < 3 or levels[0] <= 0:
-        return False
-    raw, logged = np.corrcoef([np.arange(len(levels)), levels, np.log(levels)])[0, 1:]
-    return bool(logged > raw)
