@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mixlab.evaluation.splits import mix_folds
 from mixlab.lab.analysis import scoring, verdict
 from mixlab.lab.analysis.importance import input_importance
 from mixlab.lab.analysis.questions import questions
@@ -47,6 +48,15 @@ def test_the_rivals_meet_the_same_folds_as_the_saved_model(tmp_path):
     for train, test in model.folds:
         plane = np.linalg.lstsq(design[train], table[TARGET][train])[0]
         assert scored.predictions["linear"][test].to_numpy() == pytest.approx(design[test] @ plane)
+
+
+def test_other_folds_can_borrow_the_fit_to_all_rows(tmp_path):
+    lab, first, _ = analysed(mixes(), tmp_path)
+    folds = mix_folds(lab.mixes, 3, 1)
+    afresh, borrowed = (scoring.fit_sheet(lab, "auto", 0, folds, first=model) for model in (None, first))
+    assert borrowed.regressors[TARGET] is first.regressors[TARGET]
+    assert borrowed.out_of_fold.equals(afresh.out_of_fold) and not borrowed.out_of_fold.equals(first.out_of_fold)
+    assert borrowed.predict(lab.table).equals(afresh.predict(lab.table))
 
 
 def test_with_studies_the_headline_is_for_a_new_laboratory(tmp_path):

@@ -19,11 +19,20 @@ from mixlab.lab.plan.lab_sheet import LabSheet
 
 
 def fit_sheet(
-    lab: LabSheet, kind: str, seed: int, folds: Folds | None = None, progress: Progress | None = None
+    lab: LabSheet,
+    kind: str,
+    seed: int,
+    folds: Folds | None = None,
+    progress: Progress | None = None,
+    first: MixModel | None = None,
 ) -> MixModel:
-    """A model of this kind, with each column in the role that the plan gives it."""
+    """A model of this kind, with each column in the role that the plan gives it.
+
+    `first` is the same model on other folds, and lends its fit to all rows.
+    """
     roles = lab.inputs, lab.targets, lab.mixes, lab.conditions
     planned: dict[str, Any] = {"study": lab.study, "scales": lab.scales, "batches": lab.batches}
+    planned["regressors"] = first.regressors if first else {}
     return MixModel.fit(lab.table, *roles, folds, seed, progress, model=kind, plan=lab.plan.to_dict(), **planned)
 
 

@@ -65,17 +65,18 @@ class CrossValidation:
     batches: np.ndarray | None
 
     def run(
-        self, folds: Folds, progress: Progress | None
+        self, folds: Folds, progress: Progress | None, known: Mapping[str, Fitted]
     ) -> tuple[dict[str, Fitted], dict[str, Forecast], dict[str, list[Any]]]:
-        """By target: the fit to all rows, the held-out forecasts, and each fold's estimator, if it has one."""
+        """By target: the fit to all rows, unless `known`; the held-out forecasts; and each fold's estimator, if any."""
         if self.model != "auto":
             check_model(self.model)
         tasks = {target: self._tasks(target, folds) for target in self.Y}
-        results = iter(parallel_map(self._fit, [*own for own in tasks.values()], progress))
+        wanted = [*(own[1:] if target in known else own) for target, own in tasks.items()]
+        results = iter(parallel_map(self._fit, wanted, progress))
         regressors, held_out = {}, {}
         fold_models: dict[str, list[Any]] = {target: [] for target in tasks}
         for target, (_, *of_folds) in tasks.items():
-            regressors[target] = next(results)[0].fitted_
+            regressors[target] = known[target] if target in known else next(results)[0].fitted_
             centre, spread = np.full((2, len(self.Y)), np.nan)
             log = np.zeros(len(self.Y), dtype=bool)
             for _, _, test in of_folds:

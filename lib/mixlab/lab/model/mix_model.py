@@ -59,6 +59,7 @@ class MixModel:
         scales: Mapping[str, str] | None = None,
         plan: dict[str, Any] | None = None,
         batches: ArrayLike | None = None,
+        regressors: Mapping[str, Fitted] = frozendict(),
     ) -> Self:
         """Cross-validate a model for each target on the rows that have it, and fit one to all of them.
 
@@ -67,6 +68,7 @@ class MixModel:
         whole mixes, and whole studies if `study` names a column with several. `model` is "auto", "network", "anfis",
         "surface" or an estimator of those kinds. `scales` gives "linear" or "log" for a target; otherwise each fit
         chooses from its training rows. `batches` labels the rows that were cast together, for a surface's ANOVA.
+        `regressors` are those of a model that differs only in its folds, and spare fitting all rows again.
         """
         inputs, targets, scales = list(inputs), list(targets), scales or {}
         rows = _checked_rows(table, inputs, study, targets)
@@ -82,7 +84,7 @@ class MixModel:
         folds = default_folds(mixes, studies, rows[targets], seed) if folds is None else list(folds)
         batches = None if batches is None else np.asarray(batches)
         fits = CrossValidation(model, seed, scales, rows[inputs], rows[targets], mixes, studies, conditions, batches)
-        regressors, held_out, fold_models = fits.run(folds, progress)
+        regressors, held_out, fold_models = fits.run(folds, progress, regressors)
         return cls(
             inputs, targets, conditions, rows, mixes, regressors, held_out, study, plan, "measured", folds, fold_models
         )
