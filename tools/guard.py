@@ -31,7 +31,7 @@ FLOOR = 1e-4  # of a column's typical size: a residual near zero has no relative
 ZERO = 1e-9
 
 
-def notebook_faults(path):
+def notebook_faults(path: Path) -> list[str]:
     """What would let a notebook pass nbval with less than everything compared."""
     faults = []
     cells = [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
@@ -49,7 +49,7 @@ def notebook_faults(path):
     return faults
 
 
-def preview_faults(path, figures):
+def preview_faults(path: Path, figures: Path) -> list[str]:
     """The pictures in a notebook that are not those of its folder of figures."""
     faults = []
     for cell in nbformat.read(path, as_version=4).cells:
@@ -62,7 +62,7 @@ def preview_faults(path, figures):
     return faults
 
 
-def table_faults(committed, fresh):
+def table_faults(committed: Path, fresh: Path) -> list[str]:
     """The first difference in each column of two CSV files: text exactly, numbers within the tolerance."""
     old, new = (pd.read_csv(path, header=None, dtype=str, na_filter=False) for path in (committed, fresh))
     if old.shape != new.shape:
@@ -82,7 +82,7 @@ def table_faults(committed, fresh):
     return faults
 
 
-def folder_faults(committed, fresh):
+def folder_faults(committed: Path, fresh: Path) -> list[str]:
     """Differences between two folders of results. The full search's files are not part of a default run."""
     where = f"figures/{committed.name}"
     old, new = (
@@ -99,7 +99,7 @@ def folder_faults(committed, fresh):
     return [f"{where}/{name}: {fault}" for name, fault in sorted(faults)]
 
 
-def guard(root, names):
+def guard(root: Path, names: list[str]) -> list[str]:
     """Every fault of these notebooks under ``root``, which holds ``notebooks`` and ``figures``."""
     paths = {name: root / "notebooks" / f"{name}.ipynb" for name in names}
     faults = []
@@ -117,7 +117,7 @@ def guard(root, names):
     return faults + (rerun_faults(root, paths, environment) if paths else [])
 
 
-def rerun_faults(root, paths, environment):
+def rerun_faults(root: Path, paths: dict[str, Path], environment: dict[str, str]) -> list[str]:
     faults = []
     nbval = [sys.executable, "-m", "pytest", "-q", "--nbval", "--nbval-current-env", "-p", "no:cacheprovider"]
     with tempfile.TemporaryDirectory() as out:

@@ -13,11 +13,11 @@ COARSE_WIDTH = 120
 COARSE_SIZE = 0.03  # the share by which their widths and heights may differ
 
 
-def software(picture):
+def software(picture: Image.Image) -> str | None:
     return picture.info.get("Software")
 
 
-def same_picture(old, new):
+def same_picture(old: Image.Image, new: Image.Image) -> bool:
     """Mark for mark where the same software drew both, and otherwise in the shapes and colours seen from afar."""
     other_software = len({software(old), software(new)} - {None}) == 2
     old, new = old.convert("RGB"), new.convert("RGB")
@@ -31,7 +31,7 @@ def same_picture(old, new):
     return np.array_equal(before, after) or strays(before, after) + strays(after, before) <= STRAY_PIXELS
 
 
-def strays(pixels, other):
+def strays(pixels: np.ndarray, other: np.ndarray) -> int:
     """The number of pixels whose colour is not among those near the same place in the other picture."""
     near = (2 * SHIFT + 1, 2 * SHIFT + 1, 1)
     values = pixels.astype(np.int16)

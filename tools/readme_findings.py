@@ -11,11 +11,11 @@ README = bundled("README.md")
 BLOCK = re.compile(r"(?<=<!-- findings -->\n).*?(?=<!-- /findings -->)", re.DOTALL)
 
 
-def findings():
+def findings() -> pd.DataFrame:
     return pd.read_csv(bundled("figures", "overview", "findings.csv"))
 
 
-def block_text():
+def block_text() -> str:
     caption = json.loads(bundled("figures", "measured_asphalt", "summary.json").read_bytes())["headline"][
         "leak_caption"
     ]

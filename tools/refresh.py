@@ -22,12 +22,12 @@ from mixlab.datasets.bundled import bundled
 from mixlab.run.folder import OutputFolder, from_full_search
 
 
-def same_png(*contents):
+def same_png(*contents: bytes) -> bool:
     old, new = (Image.open(io.BytesIO(content)) for content in contents)
     return software(old) == software(new) and same_picture(old, new)
 
 
-def same_notebook(*paths):
+def same_notebook(*paths: Path) -> bool:
     notebooks = [nbformat.read(path, as_version=4) for path in paths]
     shown = [
         [output.get("data", {}) for cell in book.cells for output in cell.get("outputs", [])] for book in notebooks
@@ -36,7 +36,7 @@ def same_notebook(*paths):
     return notebooks[0] == notebooks[1] and len(old) == len(new) and all(map(same_png, old, new, strict=True))
 
 
-def unchanged(committed, fresh):
+def unchanged(committed: Path, fresh: Path) -> bool:
     if not committed.exists():
         return False
     if committed.read_bytes() == fresh.read_bytes():
@@ -49,7 +49,7 @@ def unchanged(committed, fresh):
     return committed.suffix == ".csv" and same_mark and not table_faults(committed, fresh)
 
 
-def refresh(root, results, name):
+def refresh(root: Path, results: Path, name: str) -> list[str]:
     """Bring one notebook and its figures up to date, apart from the full search's files. Returns what changed."""
     folder = f"figures/{name}/"
     fresh = [file for file in OutputFolder(results).earlier() if file.startswith((folder, f"notebooks/{name}.ipynb"))]
