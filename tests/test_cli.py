@@ -85,3 +85,9 @@ def test_predict_writes_utf8_whatever_the_locale_and_is_quiet_when_the_reader_le
         process.stdout.close()
         [note] = process.stderr.read().decode("cp1252").splitlines()  # on the filled cell, and no traceback
     assert note.endswith("read as 1.")
+
+
+def test_a_letter_that_standard_output_lacks_does_not_fail_a_finished_command(prediction, tmp_path):
+    result = CliRunner(charset="cp1252").invoke(main, ["export", prediction[1], str(tmp_path / "µρ.xlsx")])
+    assert result.exit_code == 0
+    assert "µ?.xlsx" in result.stdout

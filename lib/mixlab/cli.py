@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import signal
 import sys
 from collections.abc import Callable, Iterable
@@ -99,6 +100,8 @@ def main() -> None:
     # A command mostly imports, and modules are never garbage: searching them, then and at exit, is a fifth of its time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # the user may have chosen an encoding that lacks Greek letters
 
 
 @main.command()
