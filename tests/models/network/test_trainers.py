@@ -94,6 +94,13 @@ def test_early_stopping_waits_for_its_patience_and_keeps_the_lowest_epoch():
     assert history["validation_mse"].tolist() == errors[:7]
 
 
+@pytest.mark.parametrize("errors", [[5, 4, np.nan, 3, 6, 6, 6], [np.nan, 4, np.inf, 3, 6, 6, 6]])
+def test_an_error_that_overflowed_does_not_hide_the_lowest_epoch(errors):
+    epochs = (Epoch(np.array([k]), 1, 1, 1) for k in range(len(errors)))
+    kept, history = train(epochs, 100, lambda stack: np.take(errors, stack[:, 0]), patience=3)
+    assert (kept.weights[0], kept.stop_reason, len(history["mse"])) == (3, "validation", 7)
+
+
 @pytest.mark.parametrize("max_epochs", [0, 63, 64, 500])
 @pytest.mark.parametrize("patience", [1, 6, 64, 150])
 def test_scoring_in_batches_stops_where_scoring_each_epoch_would(patience, max_epochs):

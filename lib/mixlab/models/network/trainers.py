@@ -159,6 +159,7 @@ def train(
         batch = list(islice(epochs, min(last + 1 - len(records), BATCH)))
         if validation_mse:
             errors = validation_mse(np.array([epoch.weights for epoch in batch]))
+            errors = np.fmin(errors, np.inf)  # argmin would take a NaN for the lowest
             lowest = int(errors.argmin())
             if not validation or errors[lowest] < validation[best]:
                 best, kept = len(records) + lowest, batch[lowest]
