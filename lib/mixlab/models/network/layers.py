@@ -24,7 +24,7 @@ def _tanh(z: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """As 1 − 2 / (1 + e²ᶻ), which on some processors takes half the time of NumPy's tanh."""
     if z.size < 600:  # too few to repay the extra calls
         return np.tanh(z, out=out)
-    out = np.add(z, z, out=out)
+    out = np.multiply(z, 2.0, out=out)
     with np.errstate(over="ignore"):
         np.exp(out, out=out)
     out += 1.0
