@@ -33,7 +33,7 @@ full: .venv/pinned
 lint: .venv/pinned
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers auto
 	$(BIN)/lint-imports --no-cache
 
 test: lint

@@ -87,7 +87,7 @@ def _share_before(differences: np.ndarray, axis: int) -> np.ndarray:
     for _ in range(2):
         before, after = _sides(d, 0)
         d = np.concatenate([before, after[-1:]])
-    roughness = np.abs(d[1:] - d[:-1]) + np.abs(d[1:] + d[:-1]) / 2
+    roughness = abs(d[1:] - d[:-1]) + abs(d[1:] + d[:-1]) / 2  # with np.abs, mypy takes a minute here
     total = roughness[:-2] + roughness[2:]
     share = np.divide(roughness[2:], total, out=np.full_like(total, 0.5), where=total > 0)
     return np.moveaxis(share, 0, axis)
